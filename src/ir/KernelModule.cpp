@@ -1,0 +1,53 @@
+#include "ir/KernelModule.h"
+
+#include "ir/Operations.h"
+#include "ir/OwnedModule.h"
+#include "support/Error.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace picket::ir {
+namespace {
+
+constexpr StringLiteral versionFlag = "picket.ir.version";
+
+} // namespace
+
+KernelModule::KernelModule(Module &module) {
+  module.setModuleFlag(Module::Error, versionFlag, formatVersion);
+  Contents made;
+  for (Function &function : module) {
+    if (isAbstract(function))
+      resetAbstractAttributes(function);
+    if (isKernel(function))
+      made.kernels.push_back(readSignature(function));
+  }
+  ensureValid(module, "the front end");
+  raw_string_ostream stream(made.bitcode);
+  WriteBitcodeToFile(module, stream);
+  contents = std::make_shared<const Contents>(std::move(made));
+}
+
+KernelModule KernelModule::fromBitcode(std::string_view bitcode) {
+  OwnedModule module = parseBitcode(bitcode);
+  const auto *version = mdconst::dyn_extract_or_null<ConstantInt>(module->getModuleFlag(versionFlag));
+  if (!version)
+    throw Error(ErrorKind::InvalidInput, "the bitcode is not Picket's kernel IR: it has no version");
+  if (!version->equalsInt(formatVersion))
+    throw Error(ErrorKind::InvalidInput,
+                formatv("the kernel IR has version {0}, but this Picket reads version {1}",
+                        version->getLimitedValue(), formatVersion));
+  return KernelModule(*module);
+}
+
+const Signature *KernelModule::findKernel(std::string_view name) const {
+  auto found = std::ranges::find(kernels(), name, &Signature::name);
+  return found == kernels().end() ? nullptr : &*found;
+}
+
+OwnedModule KernelModule::load() const { return parseBitcode(bitcode()); }
+
+} // namespace picket::ir

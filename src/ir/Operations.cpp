@@ -1,0 +1,128 @@
+#include "ir/Operations.h"
+
+#include "support/Error.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace picket::ir {
+namespace {
+
+template <class Enum>
+Value *number(IRBuilderBase &builder, Enum value) {
+  return builder.getInt32(static_cast<unsigned>(value));
+}
+
+Value *orZero(IRBuilderBase &builder, Value *value) { return value ? value : builder.getInt32(0); }
+
+std::string suffix(Type *type) {
+  if (type->isPointerTy())
+    return ".p" + std::to_string(type->getPointerAddressSpace());
+  return (type->isIntegerTy() ? ".i" : ".f") + std::to_string(type->getScalarSizeInBits());
+}
+
+CallInst *call(IRBuilderBase &builder, const Twine &name, Type *result, ArrayRef<Value *> operands) {
+  Module &module = *builder.GetInsertBlock()->getModule();
+  Function *callee = module.getFunction(name.str());
+  if (!callee) {
+    auto types = to_vector(map_range(operands, [](Value *operand) { return operand->getType(); }));
+    callee =
+        Function::Create(FunctionType::get(result, types, false), Function::ExternalLinkage, name, module);
+    resetAbstractAttributes(*callee);
+  }
+  CallInst *made = builder.CreateCall(callee, operands);
+  made->setCallingConv(callee->getCallingConv());
+  return made;
+}
+
+} // namespace
+
+void resetAbstractAttributes(Function &declaration) {
+  declaration.setAttributes({});
+  declaration.setDoesNotThrow();
+  if (QueryCall::declares(declaration) || MathCall::declares(declaration)) {
+    declaration.setDoesNotAccessMemory();
+    declaration.setWillReturn();
+    declaration.setNoSync();
+    declaration.setSpeculatable();
+  } else if (TrapCall::declares(declaration)) {
+    declaration.setDoesNotReturn();
+  } else if (CollectiveCall::declares(declaration)) {
+    // It orders no memory, but has an effect so that it is never merged or dropped.
+    declaration.setOnlyAccessesInaccessibleMemory();
+    declaration.setWillReturn();
+    declaration.setConvergent();
+  } else if (!AtomicCall::declares(declaration) && !PrintCall::declares(declaration)) {
+    // Anything more, such as `nosync` or `memory(...)`, lets LLVM move accesses across the call.
+    declaration.setConvergent();
+  }
+}
+
+CallInst *QueryCall::create(IRBuilderBase &builder, Query query, unsigned dimension) {
+  return call(builder, name, builder.getInt64Ty(), {number(builder, query), number(builder, dimension)});
+}
+
+CallInst *BarrierCall::create(IRBuilderBase &builder, Who who, Scope scope, OrderedSpaces spaces,
+                              Value *mask) {
+  return call(builder, name, builder.getVoidTy(),
+              {number(builder, who), number(builder, scope), number(builder, spaces), orZero(builder, mask)});
+}
+
+CallInst *FenceCall::create(IRBuilderBase &builder, MemoryOrder order, Scope scope, OrderedSpaces spaces) {
+  return call(builder, name, builder.getVoidTy(),
+              {number(builder, order), number(builder, scope), number(builder, spaces)});
+}
+
+CallInst *AtomicCall::create(IRBuilderBase &builder, AtomicOp op, MemoryOrder order, Scope scope,
+                             Value *pointer, Value *value, Value *expected, MemoryOrder failureOrder) {
+  Type *type = value->getType();
+  return call(builder, name + suffix(type) + suffix(pointer->getType()), type,
+              {number(builder, op), number(builder, order), number(builder, failureOrder),
+               number(builder, scope), pointer, value, expected ? expected : Constant::getNullValue(type)});
+}
+
+CallInst *CollectiveCall::create(IRBuilderBase &builder, CollectiveOp op, Who who, Combine combine,
+                                 Value *value, Value *operand, Value *mask) {
+  return call(builder, name + suffix(value->getType()), value->getType(),
+              {number(builder, op), number(builder, who), number(builder, combine), value,
+               orZero(builder, operand), orZero(builder, mask)});
+}
+
+CallInst *TrapCall::create(IRBuilderBase &builder) { return call(builder, name, builder.getVoidTy(), {}); }
+
+Value *emitCombine(IRBuilderBase &builder, Combine combine, Value *left, Value *right) {
+  bool real = left->getType()->isFPOrFPVectorTy();
+  auto intrinsic = [&](Intrinsic::ID id) { return builder.CreateBinaryIntrinsic(id, left, right); };
+  switch (combine) {
+  case Combine::Add: return real ? builder.CreateFAdd(left, right) : builder.CreateAdd(left, right);
+  case Combine::Mul: return real ? builder.CreateFMul(left, right) : builder.CreateMul(left, right);
+  case Combine::Min: return intrinsic(real ? Intrinsic::minnum : Intrinsic::smin);
+  case Combine::Max: return intrinsic(real ? Intrinsic::maxnum : Intrinsic::smax);
+  case Combine::UnsignedMin: return intrinsic(Intrinsic::umin);
+  case Combine::UnsignedMax: return intrinsic(Intrinsic::umax);
+  case Combine::And: return builder.CreateAnd(left, right);
+  case Combine::Or: return builder.CreateOr(left, right);
+  case Combine::Xor: return builder.CreateXor(left, right);
+  case Combine::None: break;
+  }
+  internalError("a reduction without an operator");
+}
+
+Constant *identityOf(Combine combine, Type *type) {
+  bool real = type->isFPOrFPVectorTy();
+  unsigned bits = type->getScalarSizeInBits();
+  switch (combine) {
+  case Combine::Mul: return real ? ConstantFP::get(type, 1.0) : ConstantInt::get(type, 1);
+  case Combine::Min:
+    return real ? ConstantFP::getInfinity(type) : ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+  case Combine::Max:
+    return real ? ConstantFP::getInfinity(type, true)
+                : ConstantInt::get(type, APInt::getSignedMinValue(bits));
+  case Combine::UnsignedMin:
+  case Combine::And: return Constant::getAllOnesValue(type);
+  default: return Constant::getNullValue(type);
+  }
+}
+
+} // namespace picket::ir

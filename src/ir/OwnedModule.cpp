@@ -1,0 +1,69 @@
+#include "ir/OwnedModule.h"
+
+#include "support/Error.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+#include <mutex>
+
+// Debian's Clang refers to Polly, which Picket does not link.
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "none", "0", [](llvm::PassBuilder &) {}};
+}
+
+using namespace llvm;
+
+namespace picket::ir {
+namespace {
+
+// LLVM is built without exceptions, so one that passes through it leaks what its frames held.
+// That is better than ending the host process, which is what LLVM would do.
+void throwFatalError(void *, const char *reason, bool) {
+  internalError(std::string("LLVM failed: ") + reason);
+}
+
+void throwOnError(const DiagnosticInfo *diagnostic, void *) {
+  if (diagnostic->getSeverity() != DS_Error)
+    return;
+  std::string message;
+  raw_string_ostream stream(message);
+  DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+  throw Error(ErrorKind::BuildFailed, "error: " + message + "\n");
+}
+
+} // namespace
+
+std::unique_ptr<LLVMContext> makeContext() {
+  static std::once_flag installed;
+  std::call_once(installed, [] {
+    install_fatal_error_handler(throwFatalError);
+    install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+  });
+  auto context = std::make_unique<LLVMContext>();
+  context->setDiagnosticHandlerCallBack(throwOnError);
+  return context;
+}
+
+OwnedModule parseBitcode(std::string_view bitcode) {
+  OwnedModule owned{makeContext(), nullptr};
+  Expected<std::unique_ptr<Module>> parsed =
+      parseBitcodeFile(MemoryBufferRef(bitcode, "kernel"), *owned.context);
+  if (!parsed)
+    throw Error(ErrorKind::InvalidInput, "cannot read the bitcode: " + toString(parsed.takeError()));
+  owned.module = std::move(*parsed);
+  return owned;
+}
+
+void ensureValid(const Module &module, std::string_view step) {
+  std::string faults;
+  raw_string_ostream stream(faults);
+  if (verifyModule(module, &stream))
+    internalError("invalid IR after " + std::string(step) + ":\n" + faults);
+}
+
+} // namespace picket::ir

@@ -1,0 +1,14 @@
+#pragma once
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace picket::ir {
+
+/// Runs LLVM's passes, written as `opt -passes=` takes them. `target`, which may be null, gives costs.
+void runPasses(llvm::Module &module, llvm::StringRef pipeline, llvm::TargetMachine *target = nullptr);
+
+} // namespace picket::ir

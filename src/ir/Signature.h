@@ -1,0 +1,51 @@
+#pragma once
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace picket::ir {
+
+using Size3 = std::array<size_t, 3>;
+
+inline size_t volume(const Size3 &size) { return size[0] * size[1] * size[2]; }
+
+enum class ParameterKind {
+  Value,         ///< A scalar, a vector, or a `byval` struct.
+  GlobalPointer, ///< Generic pointers count as these.
+  ConstantPointer,
+  LocalPointer,
+};
+
+struct Parameter {
+  std::string name;
+  ParameterKind kind = ParameterKind::Value;
+  size_t size = 0; ///< Of the value or the pointer, in bytes.
+  size_t alignment = 1;
+  std::string typeName;               ///< As the source spells it, such as "float4*". May be empty.
+  std::string baseTypeName;           ///< The same with typedefs resolved.
+  std::string qualifiers;             ///< "const", "restrict" and "volatile", separated by spaces.
+  std::vector<size_t> pointerOffsets; ///< Where a value holds pointers.
+};
+
+struct Signature {
+  std::string name;       ///< Of the function in the module.
+  std::string sourceName; ///< The same, demangled.
+  std::vector<Parameter> parameters;
+  std::optional<Size3> requiredGroupSize;
+  std::optional<Size3> groupSizeHint;
+  std::optional<unsigned> requiredSubGroupSize;
+  bool needsUniformGroups = false; ///< The group size must divide the launch.
+  size_t staticLocalBytes = 0;     ///< Of the local variables that the kernel reaches.
+};
+
+bool isKernel(const llvm::Function &function);
+
+Signature readSignature(const llvm::Function &kernel);
+
+} // namespace picket::ir

@@ -1,0 +1,138 @@
+#pragma once
+// What a device offers the runtime. Every call may come from any thread, except that a stream is used by one
+// thread at a time. Failures are thrown as `Error`.
+
+#include "ir/KernelModule.h"
+
+#include <cstdint>
+#include <span>
+
+namespace picket::runtime {
+
+using ir::Size3;
+
+/// A pointer as the device's kernels see it.
+using Address = std::uintptr_t;
+
+enum class DeviceKind { Cpu, Cuda, Check };
+
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::Cpu;
+  std::string name;
+  std::string vendor;
+  uint32_t vendorId = 0;
+  unsigned computeUnits = 1;
+  unsigned clockMegahertz = 0;
+  unsigned vectorBytes = 4; ///< Of a native vector register.
+  uint64_t memoryBytes = 0;
+  uint64_t cacheBytes = 0;
+  size_t localBytes = 0; ///< For one work-group.
+  size_t maxGroupSize = 0;
+  Size3 maxGroupExtent{};
+  bool usesHostMemory = false; ///< Its addresses are host pointers.
+};
+
+/// Memory that kernels can use, aligned to at least 256 bytes unless it was adopted. Destroying it frees it.
+class Allocation {
+public:
+  virtual ~Allocation() = default;
+  virtual Address address() const = 0;
+};
+
+enum class MemoryKind {
+  Device,
+  Shared, ///< The host may use the same address while no kernel does.
+  Pinned, ///< Host memory that the device can reach at the same address, and copies quickly.
+};
+
+/// One kernel argument. The parameter's kind says which members count.
+struct Argument {
+  const void *value = nullptr; ///< A value's bytes, at any alignment.
+  Address address = 0;         ///< A global or constant pointer.
+  size_t bytes = 0; ///< The size of local memory, or of the buffer at `address` (0: all of its allocation).
+};
+
+/// A launch that the runtime has checked against the kernel's signature and the device's limits.
+struct Launch {
+  unsigned dimensions = 1;
+  Size3 globalSize{1, 1, 1}; ///< None is zero. The last group of a dimension may be short.
+  Size3 groupSize{1, 1, 1};
+  Size3 globalOffset{0, 0, 0};
+  size_t dynamicLocalBytes = 0; ///< For local variables that are declared without a size.
+  std::span<const Argument> arguments;
+};
+
+struct KernelInfo {
+  size_t maxGroupSize = 0;
+  size_t preferredGroupSize = 0; ///< What to aim for when the caller gives none.
+  unsigned subGroupSize = 0;
+  size_t localBytes = 0; ///< Without the launch's own.
+  size_t privateBytes = 0;
+};
+
+/// Owned by its executable.
+class DeviceKernel {
+public:
+  virtual ~DeviceKernel() = default;
+  virtual const KernelInfo &info() const = 0;
+};
+
+struct Variable {
+  Address address = 0;
+  size_t bytes = 0;
+};
+
+/// A module built for one device. It owns the module's global variables.
+class Executable {
+public:
+  virtual ~Executable() = default;
+  /// `name` is that of one of the module's signatures.
+  virtual DeviceKernel &kernel(std::string_view name) = 0;
+  /// A variable in the global or constant address space.
+  virtual std::optional<Variable> variable(std::string_view name) = 0;
+};
+
+/// A point in a stream.
+class Marker {
+public:
+  virtual ~Marker() = default;
+  /// Throws if the work before it failed. Any thread may call this while the stream is in use.
+  virtual void wait() = 0;
+  /// When the stream got here, on `std::chrono::steady_clock`. Only for a timed marker, after `wait`.
+  virtual uint64_t nanoseconds() = 0;
+};
+
+/// Runs work in order. A device that uses host memory does the work inside each call, on the calling thread.
+/// Others only start it: host memory must then stay valid until `finish`, but a `Launch` need not.
+class Stream {
+public:
+  virtual ~Stream() = default;
+  virtual void launch(DeviceKernel &kernel, const Launch &launch) = 0;
+  virtual void write(Address target, const void *source, size_t bytes) = 0;
+  virtual void read(void *target, Address source, size_t bytes) = 0;
+  virtual void copy(Address target, Address source, size_t bytes) = 0;
+  virtual void fill(Address target, std::span<const std::byte> pattern, size_t bytes) = 0;
+  virtual std::unique_ptr<Marker> mark(bool timed) = 0;
+  /// Waits for all the work, prints what its kernels printed, and throws if any failed.
+  virtual void finish() = 0;
+};
+
+class Device {
+public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo &info() const = 0;
+  virtual std::unique_ptr<Allocation> allocate(size_t bytes, MemoryKind kind) = 0;
+  /// Lets kernels use the caller's memory in place, and counts it as written. Null if the device cannot.
+  virtual std::unique_ptr<Allocation> adopt(void *memory, size_t bytes) = 0;
+  /// Tells the device that the host may have written its memory directly, as through a mapping.
+  virtual void noteHostWrite(Address /*address*/, size_t /*bytes*/) {}
+  /// Throws BuildFailed, with the text for the build log, for a module that the device cannot run.
+  virtual std::unique_ptr<Executable> build(const ir::KernelModule &module) = 0;
+  virtual std::unique_ptr<Stream> createStream() = 0;
+};
+
+/// The devices that PICKET_DEVICE lets the process see, GPUs first. They are never destroyed.
+/// Throws InvalidArgument for a wrong setting.
+std::span<Device *const> devices();
+
+} // namespace picket::runtime
