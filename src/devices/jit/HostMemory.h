@@ -1,0 +1,15 @@
+#pragma once
+#include "runtime/Device.h"
+
+namespace picket::jit {
+
+/// Uninitialized memory, in huge pages if it is large. Throws OutOfMemory.
+std::unique_ptr<runtime::Allocation> allocateHostMemory(size_t bytes);
+
+/// An allocation that stands for someone else's memory, and frees nothing.
+std::unique_ptr<runtime::Allocation> borrowHostMemory(void *memory);
+
+/// What all devices that run on the host have in common: its processor and its memory.
+runtime::DeviceInfo describeHost();
+
+} // namespace picket::jit

@@ -1,0 +1,28 @@
+#pragma once
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace picket::jit {
+
+/// The address of a symbol that code uses, or null.
+using SymbolResolver = std::function<void *(std::string_view name)>;
+
+/// An object file, linked into this process until it is destroyed.
+class LoadedCode {
+public:
+  /// What `resolve` does not know must be a function that LLVM itself calls, such as `memcpy` or `fmodf`.
+  LoadedCode(std::string_view object, const SymbolResolver &resolve);
+  LoadedCode(const LoadedCode &) = delete;
+  LoadedCode &operator=(const LoadedCode &) = delete;
+  ~LoadedCode();
+
+  /// Of a symbol with external linkage.
+  void *address(std::string_view name) const;
+
+private:
+  struct Linked;
+  std::unique_ptr<Linked> linked;
+};
+
+} // namespace picket::jit
