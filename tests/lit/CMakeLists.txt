@@ -1,0 +1,10 @@
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+# One ctest entry for each folder.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(entry IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT entry MATCHES "^(Inputs|__pycache__)$")
+    add_test(NAME lit.${entry} COMMAND ${PICKET_PYTHON} ${PICKET_LLVM}/bin/lit --verbose --show-unsupported
+      ${CMAKE_CURRENT_BINARY_DIR}/${entry})
+  endif()
+endforeach()

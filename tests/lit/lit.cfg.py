@@ -1,0 +1,52 @@
+"""The tests that run Picket's tools under FileCheck: `lit-22 -v build/tests/lit/FOLDER[/FILE]`.
+
+`picket`, `picket-opt` and LLVM's tools (`FileCheck`, `not`, `split-file`, `clang++`...) are on the path.
+Folders named `Inputs` hold no tests.
+"""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+# lit defines these two.
+config: Any
+lit_config: Any
+
+build = Path(lit_config.params["build"])
+here = Path(__file__).parent
+
+config.name = "Picket"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".cl", ".cu", ".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "tests/lit")
+
+path = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"] + "/bin", os.environ["PATH"]])
+config.environment.update(
+    PATH=path,
+    OCL_ICD_VENDORS=str(build / "etc/OpenCL/vendors"),
+    XDG_CACHE_HOME=str(build / "tests/cache"),
+    PICKET_DEBUG="verify",
+)
+
+# lit's own %p and %s would otherwise take the first letter of these names.
+config.substitutions += [
+    ("%picket-opt", "picket-opt"),
+    ("%picket", "picket"),
+    ("%python", shlex.quote(lit_config.params["python"])),
+    ("%build", shlex.quote(str(build))),
+    ("%root", shlex.quote(str(here.parent.parent))),
+]
+
+# For REQUIRES and UNSUPPORTED lines.
+for program in "ptxas", "clang-15", "llvm-spirv-15", "clinfo", "mpirun":
+    if shutil.which(program, path=path):
+        config.available_features.add(program)
+if Path("/dev/nvidiactl").exists():
+    config.available_features.add("gpu")
+config.available_features.update({"avx2", "avx512f"} & set(Path("/proc/cpuinfo").read_text().split()))
