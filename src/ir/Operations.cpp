@@ -16,13 +16,15 @@ Value *number(IRBuilderBase &builder, Enum value) {
 
 Value *orZero(IRBuilderBase &builder, Value *value) { return value ? value : builder.getInt32(0); }
 
-std::string suffix(Type *type) {
+} // namespace
+
+std::string overloadSuffix(Type *type) {
   if (type->isPointerTy())
     return ".p" + std::to_string(type->getPointerAddressSpace());
   return (type->isIntegerTy() ? ".i" : ".f") + std::to_string(type->getScalarSizeInBits());
 }
 
-CallInst *call(IRBuilderBase &builder, const Twine &name, Type *result, ArrayRef<Value *> operands) {
+CallInst *callAbstract(IRBuilderBase &builder, const Twine &name, Type *result, ArrayRef<Value *> operands) {
   Module &module = *builder.GetInsertBlock()->getModule();
   Function *callee = module.getFunction(name.str());
   if (!callee) {
@@ -36,12 +38,11 @@ CallInst *call(IRBuilderBase &builder, const Twine &name, Type *result, ArrayRef
   return made;
 }
 
-} // namespace
-
 void resetAbstractAttributes(Function &declaration) {
   declaration.setAttributes({});
   declaration.setDoesNotThrow();
-  if (QueryCall::declares(declaration) || MathCall::declares(declaration)) {
+  if (QueryCall::declares(declaration) || MathCall::declares(declaration) ||
+      SpaceOfCall::declares(declaration)) {
     declaration.setDoesNotAccessMemory();
     declaration.setWillReturn();
     declaration.setNoSync();
@@ -60,36 +61,41 @@ void resetAbstractAttributes(Function &declaration) {
 }
 
 CallInst *QueryCall::create(IRBuilderBase &builder, Query query, unsigned dimension) {
-  return call(builder, name, builder.getInt64Ty(), {number(builder, query), number(builder, dimension)});
+  return callAbstract(builder, name, builder.getInt64Ty(),
+                      {number(builder, query), number(builder, dimension)});
 }
 
 CallInst *BarrierCall::create(IRBuilderBase &builder, Who who, Scope scope, OrderedSpaces spaces,
                               Value *mask) {
-  return call(builder, name, builder.getVoidTy(),
-              {number(builder, who), number(builder, scope), number(builder, spaces), orZero(builder, mask)});
+  return callAbstract(
+      builder, name, builder.getVoidTy(),
+      {number(builder, who), number(builder, scope), number(builder, spaces), orZero(builder, mask)});
 }
 
 CallInst *FenceCall::create(IRBuilderBase &builder, MemoryOrder order, Scope scope, OrderedSpaces spaces) {
-  return call(builder, name, builder.getVoidTy(),
-              {number(builder, order), number(builder, scope), number(builder, spaces)});
+  return callAbstract(builder, name, builder.getVoidTy(),
+                      {number(builder, order), number(builder, scope), number(builder, spaces)});
 }
 
 CallInst *AtomicCall::create(IRBuilderBase &builder, AtomicOp op, MemoryOrder order, Scope scope,
                              Value *pointer, Value *value, Value *expected, MemoryOrder failureOrder) {
   Type *type = value->getType();
-  return call(builder, name + suffix(type) + suffix(pointer->getType()), type,
-              {number(builder, op), number(builder, order), number(builder, failureOrder),
-               number(builder, scope), pointer, value, expected ? expected : Constant::getNullValue(type)});
+  return callAbstract(builder, name + overloadSuffix(type) + overloadSuffix(pointer->getType()), type,
+                      {number(builder, op), number(builder, order), number(builder, failureOrder),
+                       number(builder, scope), pointer, value,
+                       expected ? expected : Constant::getNullValue(type)});
 }
 
 CallInst *CollectiveCall::create(IRBuilderBase &builder, CollectiveOp op, Who who, Combine combine,
                                  Value *value, Value *operand, Value *mask) {
-  return call(builder, name + suffix(value->getType()), value->getType(),
-              {number(builder, op), number(builder, who), number(builder, combine), value,
-               orZero(builder, operand), orZero(builder, mask)});
+  return callAbstract(builder, name + overloadSuffix(value->getType()), value->getType(),
+                      {number(builder, op), number(builder, who), number(builder, combine), value,
+                       orZero(builder, operand), orZero(builder, mask)});
 }
 
-CallInst *TrapCall::create(IRBuilderBase &builder) { return call(builder, name, builder.getVoidTy(), {}); }
+CallInst *TrapCall::create(IRBuilderBase &builder) {
+  return callAbstract(builder, name, builder.getVoidTy(), {});
+}
 
 Value *emitCombine(IRBuilderBase &builder, Combine combine, Value *left, Value *right) {
   bool real = left->getType()->isFPOrFPVectorTy();

@@ -140,6 +140,13 @@ public:
   static constexpr llvm::StringLiteral name = "picket.math";
 };
 
+/// The `AddressSpace` that a generic pointer points into: private, local, or else global.
+class SpaceOfCall : public AbstractCall<SpaceOfCall> {
+public:
+  static constexpr llvm::StringLiteral name = "picket.space_of";
+  llvm::Value *pointer() const { return getArgOperand(0); }
+};
+
 /// Hands the host one record of `printf` arguments, from private memory.
 class PrintCall : public AbstractCall<PrintCall> {
 public:
@@ -163,6 +170,13 @@ inline bool isAbstract(const llvm::Function &function) {
 
 /// Gives an abstract declaration the only attributes that are safe for it, whatever it had before.
 void resetAbstractAttributes(llvm::Function &declaration);
+
+/// Calls the abstract function `name`, which is declared if need be.
+llvm::CallInst *callAbstract(llvm::IRBuilderBase &builder, const llvm::Twine &name, llvm::Type *result,
+                             llvm::ArrayRef<llvm::Value *> operands);
+
+/// What tells the overloads of an abstract call apart, such as ".f32" or ".p3".
+std::string overloadSuffix(llvm::Type *type);
 
 /// The function's instructions of one class, in a list that stays valid while they are replaced.
 template <class Kind>

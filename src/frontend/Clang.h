@@ -1,0 +1,27 @@
+#pragma once
+#include "ir/OwnedModule.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace picket::frontend {
+
+struct Source;
+
+struct ClangJob {
+  std::vector<std::string> arguments;            ///< For `clang -cc1`: the language, the target, the options.
+  std::map<std::string, std::string_view> files; ///< Picket's own headers, by their path under `/picket`.
+  std::string stringName;                        ///< What to call a source that has no name.
+};
+
+/// Runs Clang in this process on `source` and its headers, and returns the unoptimized module, with lines,
+/// variables and the text of the sources. Appends warnings to `log`.
+/// Throws InvalidOptions, or BuildFailed with the log.
+ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string &log);
+
+/// If `options[index]` is a `-D`, `-U`, `-I`, `-w` or `-W` option, adds it to `job`, moves `index` to its
+/// last word and returns true.
+bool takePreprocessorOption(const std::vector<std::string> &options, size_t &index, ClangJob &job);
+
+} // namespace picket::frontend
