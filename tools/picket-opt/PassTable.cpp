@@ -2,6 +2,7 @@
 
 #include "PassTable.h"
 
+#include "ir/AddressSpaces.h"
 #include "ir/Passes.h"
 
 using namespace llvm;
@@ -10,6 +11,8 @@ namespace picket {
 
 std::vector<NamedPass> passTable() {
   return {
+      {"retarget-to-kernel-ir", ir::retargetToKernelIr},
+      {"merge-generic-space", [](Module &module) { ir::remapAddressSpaces(module, {{{4, 0}, {2, 4}}}); }},
       {"llvm", [](Module &module, StringRef pipeline) { ir::runPasses(module, pipeline); }},
   };
 }
