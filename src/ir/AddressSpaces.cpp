@@ -285,9 +285,9 @@ void retargetToKernelIr(Module &module) {
   remapAddressSpaces(module,
                      {.spaces = {{0, GenericSpace}, {ptxConstant, ConstantSpace}, {ptxLocal, PrivateSpace}},
                       .variablesOfSpaceZero = GlobalSpace});
-  Triple spir64("spir64-unknown-unknown");
-  module.setTargetTriple(spir64);
-  module.setDataLayout(spir64.computeDataLayout());
+  module.setTargetTriple(Triple("spir64-unknown-unknown"));
+  module.setDataLayout(
+      "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1");
 
   for (Function &function : module) {
     if (function.isIntrinsic())
