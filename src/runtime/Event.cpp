@@ -1,0 +1,66 @@
+#include "runtime/Event.h"
+
+#include "runtime/Scheduler.h"
+
+namespace picket::runtime {
+
+uint64_t nanosecondsNow() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void Event::hurry() {
+  if (std::shared_ptr<Scheduler> owner = isFinished() ? nullptr : scheduler.lock())
+    owner->hurry();
+}
+
+Event::Status Event::poll() {
+  hurry();
+  return status();
+}
+
+void Event::wait() {
+  if (std::shared_ptr<Scheduler> owner = isFinished() ? nullptr : scheduler.lock())
+    owner->runUntil(*this);
+  if (!isFinished()) {
+    std::unique_lock lock(mutex);
+    finished.wait(lock, [&] { return isFinished(); });
+  }
+  if (std::exception_ptr cause = failure())
+    std::rethrow_exception(cause);
+}
+
+void Event::whenReached(Status awaited, std::function<void()> callback) {
+  std::unique_lock lock(mutex);
+  if (status() >= awaited) {
+    lock.unlock();
+    callback();
+    return;
+  }
+  callbacks.emplace(awaited, std::move(callback));
+  lock.unlock();
+  hurry();
+}
+
+bool Event::finish(std::exception_ptr failure) {
+  Status status = failure ? Status::Failed : Status::Complete;
+  return advance(status, std::move(failure));
+}
+
+bool Event::advance(Status reached, std::exception_ptr failure) {
+  std::vector<std::function<void()>> due;
+  {
+    std::lock_guard lock(mutex);
+    if (isFinished())
+      return false;
+    error = std::move(failure);
+    current.store(reached, std::memory_order_release);
+    while (!callbacks.empty() && callbacks.begin()->first <= reached)
+      due.push_back(std::move(callbacks.extract(callbacks.begin()).mapped()));
+    finished.notify_all();
+  }
+  for (const std::function<void()> &callback : due)
+    callback();
+  return true;
+}
+
+} // namespace picket::runtime

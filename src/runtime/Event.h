@@ -1,0 +1,76 @@
+#pragma once
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace picket::runtime {
+
+class Scheduler;
+
+/// The progress of a command, or of something that the host does. Any thread may use an event.
+class Event {
+public:
+  enum class Status { Queued, Submitted, Running, Complete, Failed };
+
+  /// Nanoseconds on `std::chrono::steady_clock`.
+  struct Times {
+    uint64_t queued = 0;
+    uint64_t submitted = 0;
+    uint64_t started = 0;
+    uint64_t ended = 0;
+  };
+
+  /// An event that the host ends, with `finish`.
+  Event() : current(Status::Submitted) {}
+  /// A command's event.
+  explicit Event(std::weak_ptr<Scheduler> scheduler) : scheduler(std::move(scheduler)) {}
+
+  Status status() const { return current.load(std::memory_order_acquire); }
+  bool isFinished() const { return status() >= Status::Complete; }
+
+  /// The status, for a caller that will ask again rather than wait: it also hurries the command along.
+  Status poll();
+
+  /// Blocks until the event has finished, and throws its failure if it has one. The calling thread runs the
+  /// queue's commands meanwhile.
+  void wait();
+
+  /// Null unless the status is `Failed`.
+  std::exception_ptr failure() const { return status() == Status::Failed ? error : nullptr; }
+
+  /// Only for a timed command that is complete.
+  const Times &times() const { return timestamps; }
+
+  /// Calls `callback` once the event has reached or passed `status`: at once, or from the thread that gets it
+  /// there. A callback must not throw, or wait for a command of the same queue.
+  void whenReached(Status status, std::function<void()> callback);
+
+  /// Ends a host event. Commands that wait for one that failed are cancelled. False if it had already ended.
+  bool finish(std::exception_ptr failure = nullptr);
+
+private:
+  friend class Scheduler;
+
+  bool advance(Status status, std::exception_ptr failure = nullptr);
+  void hurry();
+
+  std::weak_ptr<Scheduler> scheduler;
+  std::atomic<Status> current = Status::Queued;
+  std::exception_ptr error;
+  Times timestamps;
+  std::mutex mutex;
+  std::condition_variable finished;
+  std::multimap<Status, std::function<void()>> callbacks;
+};
+
+using EventPtr = std::shared_ptr<Event>;
+
+/// The clock of `Event::Times`.
+uint64_t nanosecondsNow();
+
+} // namespace picket::runtime

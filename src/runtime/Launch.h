@@ -1,0 +1,70 @@
+#pragma once
+#include "runtime/Buffer.h"
+#include "runtime/Program.h"
+#include "runtime/Queue.h"
+
+#include <variant>
+
+namespace picket::runtime {
+
+struct BufferArgument {
+  BufferRange range;
+  Access access = Access::Write;
+};
+
+/// A scalar, a vector or a struct.
+struct ValueArgument {
+  std::string bytes;
+  /// Buffers whose addresses the launch stores into the value, by byte offset.
+  std::vector<std::pair<size_t, BufferArgument>> buffers;
+
+  template <class T>
+  static ValueArgument of(const T &value) {
+    return {.bytes = std::string(reinterpret_cast<const char *>(&value), sizeof value)};
+  }
+};
+
+/// Null, or a pointer into one of the device's allocations.
+struct PointerArgument {
+  Address address = 0;
+};
+
+struct LocalArgument {
+  size_t bytes = 0;
+};
+
+/// `std::monostate` is an argument that has not been set.
+using KernelArgument =
+    std::variant<std::monostate, ValueArgument, BufferArgument, PointerArgument, LocalArgument>;
+
+/// The work-items of a launch. Sizes beyond `dimensions` are 1.
+struct Grid {
+  unsigned dimensions = 1;
+  Size3 globalSize{1, 1, 1};      ///< A launch with a size of zero does nothing.
+  std::optional<Size3> groupSize; ///< Nothing lets the runtime choose.
+  Size3 globalOffset{0, 0, 0};
+  size_t dynamicLocalBytes = 0;
+};
+
+/// A launch that is wrong, or beyond the device's limits.
+class LaunchError : public Error {
+public:
+  enum class Fault { Arguments, Dimensions, GlobalSize, GlobalOffset, GroupSize, GroupExtent, LocalMemory };
+
+  LaunchError(Fault fault, const std::string &message)
+      : Error(fault == Fault::LocalMemory ? ErrorKind::OutOfResources : ErrorKind::InvalidArgument, message),
+        fault(fault) {}
+
+  Fault fault;
+};
+
+/// Checks a launch and returns it, for a queue of the kernel's device. Throws LaunchError.
+Work launch(const Kernel &kernel, const Grid &grid, std::vector<KernelArgument> arguments);
+
+/// The group size that `launch` takes when the grid has none.
+Size3 chooseGroupSize(const Kernel &kernel, const Size3 &globalSize);
+
+/// The local memory that a work-group needs with these arguments.
+size_t localBytes(const Kernel &kernel, std::span<const KernelArgument> arguments);
+
+} // namespace picket::runtime

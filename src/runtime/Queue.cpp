@@ -1,0 +1,27 @@
+#include "runtime/Queue.h"
+
+#include "runtime/Scheduler.h"
+
+namespace picket::runtime {
+
+Queue::Queue(Device &device, QueueOrder order) : scheduler(std::make_shared<Scheduler>(device, order)) {}
+
+Queue::~Queue() { scheduler->close(); }
+
+Device &Queue::device() const { return scheduler->device; }
+
+EventPtr Queue::enqueue(Command command) { return scheduler->enqueue(std::move(command)); }
+
+void Queue::flush() { scheduler->hurry(); }
+
+void Queue::finish() {
+  scheduler->runUntil(*enqueue({.afterAllEarlier = true}));
+  throwIfFailed();
+}
+
+void Queue::throwIfFailed() {
+  if (std::exception_ptr failure = scheduler->takeFailure())
+    std::rethrow_exception(failure);
+}
+
+} // namespace picket::runtime

@@ -1,0 +1,287 @@
+// Handing a command to another thread and hearing back costs two wake-ups, which is far more than a small
+// kernel takes. So no thread owns a queue. Threads take turns, and whoever has a reason to does the work:
+//
+// - A thread that waits for an event runs the pending commands itself.
+// - On a device whose stream only starts work, a command that is ready goes to the stream as it is enqueued.
+// It
+//   stays in `started`, holding its resources, until a marker or the stream's end shows that it is done.
+// - The queue's own thread serves callers that never wait. It acts at once when it is hurried: by a flush, a
+//   poll, a callback, or an event of another queue that a command needs. Otherwise it looks in once a
+//   millisecond and takes over only commands that were already there the time before. Enqueuing need not wake
+//   it then, and it never competes for a core with a caller that is about to wait. On an idle queue it parks.
+
+#include "runtime/Scheduler.h"
+
+#include <utility>
+
+namespace picket::runtime {
+namespace {
+
+constexpr std::chrono::milliseconds backgroundInterval{1};
+
+template <class Action>
+std::exception_ptr failureOf(Action action) {
+  try {
+    action();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+} // namespace
+
+/// Takes the turn, which must be free, and leaves the mutex unlocked for as long as it lasts.
+class Scheduler::Turn {
+public:
+  Turn(Scheduler &scheduler, Lock &lock) : scheduler(scheduler), lock(lock) {
+    scheduler.turnHolder = std::this_thread::get_id();
+    lock.unlock();
+  }
+  ~Turn() {
+    if (!lock.owns_lock())
+      lock.lock();
+    scheduler.turnHolder = {};
+    scheduler.changed.notify_all();
+  }
+
+private:
+  Scheduler &scheduler;
+  Lock &lock;
+};
+
+Scheduler::Scheduler(Device &device, QueueOrder order)
+    : device(device), order(order), startsOnly(!device.info().usesHostMemory), stream(device.createStream()) {
+}
+
+EventPtr Scheduler::enqueue(Command command) {
+  auto event = std::make_shared<Event>(weak_from_this());
+  if (command.timed)
+    event->timestamps.queued = nanosecondsNow();
+  for (const EventPtr &earlier : command.after)
+    if (!earlier->isFinished() && earlier->scheduler.lock().get() != this)
+      earlier->whenReached(Event::Status::Complete, [self = shared_from_this()] { self->hurry(); });
+
+  Lock lock(mutex);
+  pending.push_back({.command = std::move(command), .event = event, .number = ++enqueuedCount});
+  if (startsOnly && turnHolder == std::thread::id())
+    startNext(lock);
+  changed.notify_all();
+  wakeBackground();
+  return event;
+}
+
+void Scheduler::hurry() {
+  Lock lock(mutex);
+  if (pending.empty() && started.empty())
+    return;
+  changed.notify_all();
+  hurried = true;
+  wakeBackground();
+  alarm.notify_one();
+}
+
+std::exception_ptr Scheduler::takeFailure() {
+  Lock lock(mutex);
+  return std::exchange(firstFailure, nullptr);
+}
+
+bool Scheduler::isReady(const Entry &entry) const {
+  return std::ranges::all_of(entry.command.after, [&](const EventPtr &earlier) {
+    // The stream itself orders a command after those that it already has.
+    return earlier->isFinished() ||
+           (earlier->status() == Event::Status::Running && earlier->scheduler.lock().get() == this);
+  });
+}
+
+bool Scheduler::startNext(Lock &lock) {
+  for (auto entry = pending.begin(); entry != pending.end(); ++entry) {
+    if ((entry == pending.begin() || !entry->command.afterAllEarlier) && isReady(*entry)) {
+      Entry taken = std::move(*entry);
+      pending.erase(entry);
+      start(lock, std::move(taken));
+      return true;
+    }
+    if (order == QueueOrder::InOrder || entry->command.beforeAllLater)
+      break;
+  }
+  return false;
+}
+
+void Scheduler::start(Lock &lock, Entry entry) {
+  Turn turn(*this, lock);
+  Command &command = entry.command;
+  Event::Times &times = entry.event->timestamps;
+  if (std::ranges::any_of(command.after, [](const EventPtr &earlier) { return bool(earlier->failure()); })) {
+    command = {};
+    entry.event->finish(std::make_exception_ptr(Cancelled()));
+    return;
+  }
+
+  entry.event->advance(Event::Status::Running);
+  if (command.timed)
+    times.submitted = times.started = nanosecondsNow();
+  std::exception_ptr failure = failureOf([&] {
+    if (startsOnly && command.timed)
+      entry.start = stream->mark(true);
+    if (command.work)
+      command.work(device, *stream);
+    if (startsOnly && (command.timed || command.observed))
+      entry.end = stream->mark(command.timed);
+    if (!startsOnly && command.work)
+      stream->finish();
+  });
+  if (startsOnly && !failure) {
+    lock.lock();
+    entry.number = ++startedCount;
+    started.push_back(std::move(entry));
+    return;
+  }
+  if (command.timed)
+    times.ended = nanosecondsNow();
+  retire(entry, std::move(failure));
+}
+
+void Scheduler::retire(Entry &entry, std::exception_ptr failure) {
+  if (entry.start && !failure)
+    failure = failureOf([&] {
+      Event::Times &times = entry.event->timestamps;
+      entry.start->wait();
+      entry.end->wait();
+      times.started = std::max(times.submitted, entry.start->nanoseconds());
+      times.ended = times.started + (entry.end->nanoseconds() - entry.start->nanoseconds());
+    });
+  if (failure) {
+    Lock lock(mutex);
+    if (!firstFailure)
+      firstFailure = failure;
+  }
+  entry.command = {}; // Whoever sees the event finish may expect its buffers to be free.
+  entry.event->finish(std::move(failure));
+}
+
+// The caller has the turn, and the mutex is unlocked.
+void Scheduler::retireThrough(Lock &lock, uint64_t number, const std::exception_ptr &failure) {
+  lock.lock();
+  while (!started.empty() && started.front().number <= number) {
+    {
+      Entry entry = std::move(started.front());
+      started.pop_front();
+      lock.unlock();
+      retire(entry, failure);
+    }
+    lock.lock();
+  }
+}
+
+void Scheduler::finishStream(Lock &lock) {
+  Turn turn(*this, lock);
+  retireThrough(lock, startedCount, failureOf([&] { stream->finish(); }));
+}
+
+// It waits without the turn, so that other threads can keep the device fed.
+void Scheduler::awaitMarker(Lock &lock, const Entry &entry) {
+  std::shared_ptr<Marker> marker = entry.end;
+  uint64_t number = entry.number;
+  lock.unlock();
+  std::exception_ptr failure = failureOf([&] { marker->wait(); });
+  lock.lock();
+  changed.wait(lock, [&] { return turnHolder == std::thread::id(); });
+  if (number == startedCount && !failure) {
+    finishStream(lock); // It takes no time now, and prints what the kernels printed.
+  } else {
+    Turn turn(*this, lock);
+    retireThrough(lock, number, failure);
+  }
+}
+
+void Scheduler::runUntil(const Event &goal) {
+  Lock lock(mutex);
+  if (turnHolder == std::this_thread::get_id())
+    throw Error(ErrorKind::InvalidArgument, "a callback may not wait for a command of its own queue");
+  while (!goal.isFinished()) {
+    if (turnHolder != std::thread::id()) {
+      changed.wait(lock);
+    } else if (!startNext(lock)) {
+      auto entry = std::ranges::find(started, &goal, [](const Entry &e) { return e.event.get(); });
+      if (started.empty())
+        changed.wait(lock);
+      else if (entry != started.end() && entry->end && entry->number != startedCount)
+        awaitMarker(lock, *entry);
+      else
+        finishStream(lock);
+    }
+  }
+  wakeBackground();
+}
+
+void Scheduler::close() {
+  Lock lock(mutex);
+  while (turnHolder != std::this_thread::get_id()) {
+    changed.wait(lock, [&] { return turnHolder == std::thread::id(); });
+    if (startNext(lock))
+      continue;
+    if (started.empty())
+      break;
+    finishStream(lock);
+  }
+  closed = true;
+  wakeBackground();
+  alarm.notify_one();
+}
+
+void Scheduler::wakeBackground() {
+  if (background == Background::Awake || (pending.empty() && started.empty()))
+    return;
+  if (background == Background::Absent)
+    std::thread([self = shared_from_this()] { self->runInBackground(); }).detach();
+  background = Background::Awake;
+  alarm.notify_one();
+}
+
+bool Scheduler::stepInBackground(Lock &lock) {
+  if (turnHolder != std::thread::id())
+    return false;
+  if (startNext(lock))
+    return true;
+  if (started.empty())
+    return false;
+  auto marked = std::ranges::find_if(started, [](const Entry &entry) { return bool(entry.end); });
+  if (marked != started.end()) {
+    awaitMarker(lock, *marked);
+  } else {
+    auto event = std::make_shared<Event>();
+    start(lock, {.command = {.observed = true}, .event = event});
+    if (event->failure())
+      finishStream(lock);
+  }
+  return true;
+}
+
+void Scheduler::runInBackground() {
+  Lock lock(mutex);
+  uint64_t seenEnqueued = 0;
+  uint64_t seenStarted = 0;
+  while (!closed || !pending.empty() || !started.empty()) {
+    bool neglected = (!pending.empty() && pending.front().number <= seenEnqueued) ||
+                     (!started.empty() && started.front().number <= seenStarted);
+    bool inUse = enqueuedCount != seenEnqueued || startedCount != seenStarted;
+    seenEnqueued = enqueuedCount;
+    seenStarted = startedCount;
+    if (std::exchange(hurried, false) || neglected)
+      while (stepInBackground(lock))
+        inUse = true;
+    if (hurried)
+      continue;
+    if (inUse) {
+      alarm.wait_for(lock, backgroundInterval);
+    } else {
+      // Nothing can run, or a thread has the turn and will call `wakeBackground` if it leaves work behind.
+      background = Background::Parked;
+      alarm.wait(lock);
+      background = Background::Awake;
+    }
+  }
+}
+
+} // namespace picket::runtime

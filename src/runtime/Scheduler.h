@@ -1,0 +1,67 @@
+#pragma once
+#include "runtime/Queue.h"
+
+#include <chrono>
+#include <deque>
+#include <thread>
+
+namespace picket::runtime {
+
+/// Decides which thread runs a queue's commands, and when. It outlives its `Queue` until they are done.
+class Scheduler : public std::enable_shared_from_this<Scheduler> {
+public:
+  Scheduler(Device &device, QueueOrder order);
+
+  EventPtr enqueue(Command command);
+  /// Has the queue's own thread start at once.
+  void hurry();
+  /// Runs commands on the calling thread until `goal` has finished.
+  void runUntil(const Event &goal);
+  /// Runs the commands that can run, and lets the queue's own thread end after the rest.
+  void close();
+  std::exception_ptr takeFailure();
+
+  Device &device;
+
+private:
+  using Lock = std::unique_lock<std::mutex>;
+  class Turn;
+
+  struct Entry {
+    Command command;
+    EventPtr event;
+    uint64_t number = 0; ///< Counts the queue's commands, from 1.
+    std::shared_ptr<Marker> start, end;
+  };
+
+  bool isReady(const Entry &entry) const;
+  bool startNext(Lock &lock);
+  void start(Lock &lock, Entry entry);
+  void finishStream(Lock &lock);
+  void awaitMarker(Lock &lock, const Entry &entry);
+  void retireThrough(Lock &lock, uint64_t number, const std::exception_ptr &failure);
+  void retire(Entry &entry, std::exception_ptr failure);
+  bool stepInBackground(Lock &lock);
+  void runInBackground();
+  void wakeBackground();
+
+  const QueueOrder order;
+  const bool startsOnly; ///< The stream returns before the work is done.
+  const std::unique_ptr<Stream> stream;
+
+  std::mutex mutex;
+  std::deque<Entry> pending;
+  std::deque<Entry> started; ///< In the stream's order, and renumbered in it.
+  uint64_t enqueuedCount = 0;
+  uint64_t startedCount = 0;
+  std::thread::id turnHolder; ///< The one thread that may use the stream and end events.
+  std::exception_ptr firstFailure;
+  std::condition_variable changed; ///< For threads that wait for a turn or a ready command.
+
+  enum class Background { Absent, Parked, Awake } background = Background::Absent;
+  bool hurried = false;
+  bool closed = false;
+  std::condition_variable alarm; ///< For the queue's own thread.
+};
+
+} // namespace picket::runtime
