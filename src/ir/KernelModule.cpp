@@ -2,6 +2,7 @@
 
 #include "ir/Operations.h"
 #include "ir/OwnedModule.h"
+#include "ir/Verifier.h"
 #include "support/Error.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -40,6 +41,7 @@ KernelModule KernelModule::fromBitcode(std::string_view bitcode) {
     throw Error(ErrorKind::InvalidInput,
                 formatv("the kernel IR has version {0}, but this Picket reads version {1}",
                         version->getLimitedValue(), formatVersion));
+  verify(*module);
   return KernelModule(*module);
 }
 

@@ -3,10 +3,22 @@
 #include "support/Error.h"
 
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 using namespace llvm;
 
 namespace picket::ir {
+namespace {
+
+bool parseInferSpaces(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+  unsigned flatSpace = 0;
+  if (!name.consume_front("infer-spaces<") || name.consumeInteger(10, flatSpace) || name != ">")
+    return false;
+  passes.addPass(InferAddressSpacesPass(flatSpace));
+  return true;
+}
+
+} // namespace
 
 void runPasses(Module &module, StringRef pipeline, TargetMachine *target) {
   LoopAnalysisManager loops;
@@ -14,6 +26,7 @@ void runPasses(Module &module, StringRef pipeline, TargetMachine *target) {
   CGSCCAnalysisManager callGraph;
   ModuleAnalysisManager modules;
   PassBuilder builder(target);
+  builder.registerPipelineParsingCallback(parseInferSpaces);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);

@@ -9,6 +9,7 @@ class TargetMachine;
 namespace picket::ir {
 
 /// Runs LLVM's passes, written as `opt -passes=` takes them. `target`, which may be null, gives costs.
+/// `infer-spaces<N>` is LLVM's `infer-address-spaces` for generic pointers in address space N.
 void runPasses(llvm::Module &module, llvm::StringRef pipeline, llvm::TargetMachine *target = nullptr);
 
 } // namespace picket::ir

@@ -1,11 +1,10 @@
 #include "ir/Signature.h"
 
 #include "ir/Model.h"
+#include "ir/Reach.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -81,25 +80,10 @@ Parameter readParameter(const Argument &argument) {
 }
 
 size_t staticLocalBytes(const Function &kernel) {
-  SetVector<const Constant *> reached;
-  auto reach = [&](const User &user) {
-    for (const Value *operand : user.operands())
-      if (isa<Constant>(operand) && !isa<ConstantData>(operand))
-        reached.insert(cast<Constant>(operand));
-  };
-  reached.insert(&kernel);
   size_t bytes = 0;
-  for (size_t next = 0; next < reached.size(); ++next) {
-    if (const auto *function = dyn_cast<Function>(reached[next])) {
-      for (const Instruction &instruction : instructions(*function))
-        reach(instruction);
-    } else if (const auto *variable = dyn_cast<GlobalVariable>(reached[next])) {
-      if (variable->getAddressSpace() == LocalSpace && !variable->isDeclaration())
-        bytes += kernel.getDataLayout().getTypeAllocSize(variable->getValueType());
-    } else {
-      reach(*reached[next]);
-    }
-  }
+  for (const GlobalValue *global : reachedFrom(&kernel))
+    if (global->getAddressSpace() == LocalSpace && !global->isDeclaration())
+      bytes += kernel.getDataLayout().getTypeAllocSize(global->getValueType());
   return bytes;
 }
 

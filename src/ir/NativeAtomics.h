@@ -1,0 +1,22 @@
+#pragma once
+#include "ir/Model.h"
+
+namespace llvm {
+class Function;
+class Instruction;
+} // namespace llvm
+
+namespace picket::ir {
+
+/// Turns `picket.atomic` calls into LLVM's atomic instructions, which its optimizer understands. Their
+/// synchronization scopes are "subgroup", "workgroup", "device" and the default. Fences and barriers stay
+/// calls.
+///
+/// It applies the module flags `picket.legacy_group_scope` and `picket.volatile_is_atomic`. Run it after
+/// inlining, since an order or scope that is not a constant becomes the strongest.
+void lowerAtomicCalls(llvm::Function &function);
+
+/// The scope of an atomic instruction that `lowerAtomicCalls` made.
+Scope scopeOf(const llvm::Instruction &atomic);
+
+} // namespace picket::ir

@@ -1,0 +1,14 @@
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace picket::ir {
+
+/// Checks a module from outside: that it is valid LLVM IR, and that its abstract calls have the types and
+/// constant operands of docs/kernel-ir.md, on which the typed views of Operations.h rely.
+/// Throws InvalidInput, naming the call, its place and its fault.
+void verify(const llvm::Module &module);
+
+} // namespace picket::ir
