@@ -48,6 +48,8 @@ public:
     } else if (isa<MathCall>(call)) {
       auto scalar = [](const Value *value) { return isNumber(value->getType(), 8); };
       expect(scalar(&call) && all_of(call.args(), scalar), "it must take and return scalars");
+    } else if (isa<SpaceOfCall>(call)) {
+      expectType(i32, {anyPointer});
     } else if (isa<PrintCall>(call)) {
       expectType(nothing, {anyPointer, i32});
       expectConstant(1, "bytes", 1 << 20);

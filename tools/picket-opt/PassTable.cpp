@@ -3,7 +3,12 @@
 #include "PassTable.h"
 
 #include "ir/AddressSpaces.h"
+#include "ir/GroupOperations.h"
+#include "ir/Inlining.h"
+#include "ir/NativeAtomics.h"
+#include "ir/Optimizer.h"
 #include "ir/Passes.h"
+#include "ir/Verifier.h"
 
 using namespace llvm;
 
@@ -13,6 +18,14 @@ std::vector<NamedPass> passTable() {
   return {
       {"retarget-to-kernel-ir", ir::retargetToKernelIr},
       {"merge-generic-space", [](Module &module) { ir::remapAddressSpaces(module, {{{4, 0}, {2, 4}}}); }},
+      {"verify-calls", [](Module &module) { ir::verify(module); }},
+      {"keep-only-kernel", ir::keepOnlyKernel},
+      {"inline-everything", ir::inlineEverything},
+      {"lower-atomic-calls", ir::lowerAtomicCalls},
+      {"lower-group-operations", ir::lowerGroupOperations},
+      {"optimize", [](Module &module) { ir::optimize(module, nullptr, {}); }},
+      {"optimize-for-vectorizer",
+       [](Module &module) { ir::optimize(module, nullptr, {.forVectorizer = true}); }},
       {"llvm", [](Module &module, StringRef pipeline) { ir::runPasses(module, pipeline); }},
   };
 }
