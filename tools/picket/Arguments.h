@@ -1,0 +1,33 @@
+#pragma once
+#include "Array.h"
+#include "ir/Signature.h"
+
+namespace picket::tool {
+
+/// What `--arg` gives one parameter.
+struct ArgumentValue {
+  enum Kind {
+    Bytes,     ///< A value, or what a buffer starts with.
+    Unwritten, ///< A buffer of the array's size that nothing has written.
+    SameAs,    ///< The buffer of an earlier parameter.
+    Null,
+    Local,
+  };
+  Kind kind = Bytes;
+  Array array;
+  size_t number = 0; ///< The other parameter's index, or the bytes of local memory.
+};
+
+extern const char *const argumentsHelp;
+
+/// The parameter's name, or else its index as text.
+std::string labelOf(const ir::Signature &kernel, size_t index);
+
+/// The index of the parameter that a name or a number stands for. Throws InvalidArgument.
+size_t findParameter(const ir::Signature &kernel, llvm::StringRef label);
+
+/// A value for each parameter, from one NAME=VALUE for each. Throws InvalidArgument or InvalidInput.
+std::vector<ArgumentValue> parseArguments(const ir::Signature &kernel, const std::vector<std::string> &texts,
+                                          bool paddedTriples);
+
+} // namespace picket::tool

@@ -1,0 +1,77 @@
+#include "Exec.h"
+
+#include "Files.h"
+#include "support/Error.h"
+#include "support/Settings.h"
+
+#include <cstring>
+#include <iostream>
+#include <unistd.h>
+
+namespace picket::tool {
+
+Option deviceOption(std::string &device) {
+  return {"--device", &device, "KIND", "Use only this kind of device", {"cpu", "cuda", "check"}};
+}
+
+void selectDevice(const std::string &device) {
+  if (!device.empty())
+    setenv("PICKET_DEVICE", device.c_str(), /*replace=*/1);
+}
+
+void redirectOpenCl() {
+  std::filesystem::path folder = installationFolder() / "lib/picket";
+  std::string redirect = folder / "redirect.so";
+  if (!std::filesystem::exists(redirect))
+    throw Error(ErrorKind::InvalidInput, "the installation lacks '" + redirect + "'");
+  if (redirect.find(':') != std::string::npos)
+    throw Error(ErrorKind::InvalidInput, "the dynamic linker cannot use a path with a colon: " + redirect);
+
+  std::string auditors = settings::text("LD_AUDIT").value_or("");
+  if (auditors.find(redirect) == std::string::npos)
+    setenv("LD_AUDIT", (auditors.empty() ? redirect : redirect + ":" + auditors).c_str(), /*replace=*/1);
+  // For a loader that is linked statically, or renamed as in Python wheels.
+  setenv("OCL_ICD_VENDORS", (folder / "vendors/").c_str(), /*replace=*/1);
+  unsetenv("OCL_ICD_FILENAMES");
+}
+
+int replaceProcess(const std::vector<std::string> &command) {
+  std::vector<char *> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(),
+                         [](const std::string &word) { return const_cast<char *>(word.c_str()); });
+  execvp(words.front(), words.data());
+  int reason = errno;
+  std::cerr << "picket: error: cannot run '" << command.front() << "': " << std::strerror(reason) << "\n";
+  return reason == ENOENT ? 127 : 126;
+}
+
+namespace {
+
+class Exec : public Command {
+  std::string device;
+
+  Usage usage() override {
+    return {.name = "exec",
+            .summary = "Run an unchanged OpenCL program on Picket",
+            .options = {deviceOption(device)},
+            .details =
+                "  picket exec [--device KIND] -- COMMAND [ARGUMENT...]\n\n"
+                "The command and its children see Picket as their only OpenCL platform, whichever ICD\n"
+                "loader they link or open. The exit status is the command's.",
+            .rest = Rest::AfterDashes};
+  }
+
+  int run(const std::vector<std::string> &command) override {
+    if (command.empty())
+      wrongCall("no command: write 'picket exec -- COMMAND [ARGUMENT...]'");
+    selectDevice(device);
+    redirectOpenCl();
+    return replaceProcess(command);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Command> execCommand() { return std::make_unique<Exec>(); }
+
+} // namespace picket::tool

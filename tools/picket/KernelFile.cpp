@@ -1,0 +1,109 @@
+#include "KernelFile.h"
+
+#include "Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace picket::tool {
+namespace {
+
+using frontend::Language;
+
+/// "void ns::sum<int>(int *)" is also known as "ns::sum<int>" and "ns::sum".
+bool isKnownAs(const ir::Signature &kernel, StringRef name) {
+  StringRef rest = kernel.sourceName;
+  rest.consume_front("void ");
+  return rest.consume_front(name) && (rest.empty() || rest.front() == '(' || rest.front() == '<');
+}
+
+} // namespace
+
+std::vector<Option> KernelFile::options() {
+  return {{"file", &path, "FILE", "OpenCL C (.cl), CUDA (.cu), SPIR-V (.spv) or LLVM IR (.ll, .bc)"},
+          {"-x,--language", &languageName, "NAME", "The file's language", {"cl", "cuda", "spirv", "llvm"}},
+          {"-k,--kernel", &kernel, "NAME", "The kernel, if the file has several"},
+          {"-D", &definitions, "NAME[=VALUE]", "Define a macro"},
+          {"-I", &includeFolders, "FOLDER", "Look for headers here"},
+          {"--options", &buildOptions, "TEXT", "More build options, as in --options=-cl-std=CL3.0"}};
+}
+
+Language KernelFile::language() const {
+  static const std::map<std::string, Language> languages{
+      {"cl", Language::OpenClC},  {".cl", Language::OpenClC}, {".ocl", Language::OpenClC},
+      {"cuda", Language::Cuda},   {".cu", Language::Cuda},    {".cuh", Language::Cuda},
+      {"spirv", Language::SpirV}, {".spv", Language::SpirV},  {"llvm", Language::LlvmIr},
+      {".ll", Language::LlvmIr},  {".bc", Language::LlvmIr}};
+  auto found = languages.find(languageName.empty() ? sys::path::extension(path).lower() : languageName);
+  if (found == languages.end())
+    wrongCall("cannot tell the language of '" + path +
+              "': end its name in .cl, .cu, .spv, .ll or .bc, or give -x cl|cuda|spirv|llvm");
+  return found->second;
+}
+
+ir::KernelModule KernelFile::build() const {
+  if (path.empty())
+    wrongCall("no kernel file given");
+  frontend::Source source{.language = language(), .contents = readFile(path), .name = path};
+  for (const std::string &definition : definitions)
+    source.options.push_back("-D" + definition);
+  for (const std::string &folder : includeFolders)
+    source.options.push_back("-I" + folder);
+  for (const std::string &text : buildOptions)
+    append_range(source.options, frontend::splitOptions(text));
+  // A file has no host program to say which version it wants, and 3.0 accepts what 1.2 does.
+  if (source.language == Language::OpenClC &&
+      none_of(source.options, [](StringRef option) { return option.starts_with("-cl-std="); }))
+    source.options.emplace_back("-cl-std=CL3.0");
+  frontend::Compiled compiled = frontend::build(source);
+  errs() << compiled.log;
+  return compiled.module;
+}
+
+const ir::Signature &KernelFile::chooseKernel(const ir::KernelModule &module) const {
+  if (const ir::Signature *exact = module.findKernel(kernel))
+    return *exact;
+  if (module.kernels().empty())
+    wrongCall("'" + path + "' has no kernel");
+  std::vector<const ir::Signature *> matches;
+  std::string names;
+  for (const ir::Signature &signature : module.kernels()) {
+    names += "\n  " + signature.sourceName;
+    if (kernel.empty() || isKnownAs(signature, kernel))
+      matches.push_back(&signature);
+  }
+  if (matches.empty())
+    wrongCall(formatv("'{0}' has no kernel named '{1}'. It has:{2}", path, kernel, names));
+  if (matches.size() > 1)
+    wrongCall(formatv("choose one of the kernels of '{0}' with --kernel:{1}", path, names));
+  return *matches.front();
+}
+
+std::vector<size_t> parseSizes(std::string_view what, std::string_view text, size_t most) {
+  std::vector<size_t> sizes;
+  size_t product = 1;
+  for (StringRef part : split(text, StringRef(text).contains(',') ? ',' : 'x')) {
+    size_t size = 0;
+    if (part.trim().getAsInteger(10, size) || size == 0 || sizes.size() == most)
+      wrongCall(most == 1 ? formatv("{0} is '{1}', but must be a positive number", what, text).str()
+                          : formatv("{0} is '{1}', but must be up to {2} positive numbers, such as 64 or 8,8",
+                                    what, text, most)
+                                .str());
+    if (__builtin_mul_overflow(product, size, &product) || product >> 48)
+      wrongCall(formatv("{0} is '{1}', which is too large", what, text));
+    sizes.push_back(size);
+  }
+  if (sizes.empty())
+    wrongCall(formatv("{0} is missing", what));
+  return sizes;
+}
+
+ir::Size3 toSize3(std::vector<size_t> sizes) {
+  sizes.resize(3, 1);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+} // namespace picket::tool
