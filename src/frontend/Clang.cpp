@@ -1,0 +1,120 @@
+#include "frontend/Clang.h"
+
+#include "frontend/Frontend.h"
+#include "support/Error.h"
+
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+/// Generates IR and stops. Clang's own actions would go on to set up a pipeline of passes.
+class GenerateIr : public clang::ASTFrontendAction {
+public:
+  explicit GenerateIr(ir::OwnedModule &result) : result(result) {}
+
+private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        StringRef file) override {
+    std::unique_ptr<clang::CodeGenerator> made(clang::CreateLLVMCodeGen(
+        compiler.getDiagnostics(), file, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
+        compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), *result.context));
+    generator = made.get();
+    return made;
+  }
+
+  void EndSourceFileAction() override {
+    if (generator)
+      result.module = std::unique_ptr<Module>(generator->ReleaseModule());
+  }
+
+  ir::OwnedModule &result;
+  clang::CodeGenerator *generator = nullptr;
+};
+
+/// The real files, under the source, its headers and Picket's.
+IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Source &source, StringRef path,
+                                                   const ClangJob &job) {
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::createPhysicalFileSystem());
+  auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  files->pushOverlay(memory);
+  memory->addFile(path, 0, MemoryBuffer::getMemBuffer(source.contents, path));
+  for (const auto &[name, text] : source.headers)
+    memory->addFile("/picket/headers/" + name, 0, MemoryBuffer::getMemBuffer(text, name));
+  for (const auto &[name, text] : job.files)
+    memory->addFile(StringRef(name).starts_with("/") ? name : "/picket/" + name, 0,
+                    MemoryBuffer::getMemBuffer(text, name));
+  return files;
+}
+
+std::shared_ptr<clang::CompilerInvocation> readArguments(const std::string &path, const ClangJob &job) {
+  // -O0 would mark every function `optnone` and `noinline`.
+  std::vector<const char *> arguments = {"-O2",
+                                         "-debug-info-kind=limited",
+                                         "-dwarf-version=5",
+                                         "-gembed-source",
+                                         "-fdebug-compilation-dir=.",
+                                         "-main-file-name",
+                                         path.c_str(),
+                                         "-disable-pragma-debug-crash",
+                                         "-ferror-limit",
+                                         "20",
+                                         "-nostdsysteminc",
+                                         "-nobuiltininc",
+                                         "-isystem",
+                                         "/picket",
+                                         "-I/picket/headers"};
+  for (const std::string &argument : job.arguments)
+    arguments.push_back(argument.c_str());
+
+  std::string faults;
+  raw_string_ostream stream(faults);
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(stream, options);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, diagnostics))
+    throw Error(ErrorKind::InvalidOptions, faults);
+  // Named here, so that no path can be taken for an option.
+  clang::FrontendOptions &frontend = invocation->getFrontendOpts();
+  frontend.Inputs = {clang::FrontendInputFile(path, frontend.DashX)};
+  return invocation;
+}
+
+} // namespace
+
+ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string &log) {
+  const std::string &path = source.name.empty() ? job.stringName : source.name;
+  ir::OwnedModule result{ir::makeContext(), nullptr};
+  raw_string_ostream stream(log);
+  clang::CompilerInstance compiler(readArguments(path, job));
+  compiler.setVirtualFileSystem(makeFileSystem(source, path, job));
+  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(stream);
+  GenerateIr action(result);
+  if (!compiler.ExecuteAction(action) || !result.module)
+    throw Error(ErrorKind::BuildFailed, log);
+  return result;
+}
+
+bool takePreprocessorOption(const std::vector<std::string> &options, size_t &index, ClangJob &job) {
+  StringRef option = options[index];
+  if (option == "-D" || option == "-U" || option == "-I") {
+    if (++index == options.size())
+      throw Error(ErrorKind::InvalidOptions, formatv("the build option '{0}' needs a value", option));
+    job.arguments.emplace_back(option);
+  } else if (option != "-w" && !is_contained({"-D", "-U", "-I", "-W"}, option.take_front(2))) {
+    return false;
+  }
+  job.arguments.push_back(options[index]);
+  return true;
+}
+
+} // namespace picket::frontend

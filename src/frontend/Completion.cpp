@@ -1,0 +1,64 @@
+#include "frontend/Completion.h"
+
+#include "builtins/Builtins.h"
+#include "frontend/BuildLog.h"
+#include "ir/Operations.h"
+#include "ir/Printing.h"
+#include "ir/Signature.h"
+#include "support/Error.h"
+
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+void dropUnreachedFunctions(Module &module) {
+  for (Function &function : module)
+    if (!function.isDeclaration()) {
+      function.setComdat(nullptr);
+      function.setLinkage(ir::isKernel(function) ? Function::ExternalLinkage : Function::InternalLinkage);
+    }
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
+}
+
+/// Hands `replace` each call of the body-less function `name`, and removes both.
+void replaceCalls(Module &module, StringRef name, function_ref<void(CallInst &)> replace) {
+  Function *callee = module.getFunction(name);
+  if (!callee || !callee->isDeclaration())
+    return;
+  for (User *user : reverse(to_vector(callee->users())))
+    if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == callee) {
+      replace(*call);
+      if (!call->use_empty())
+        call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
+      call->eraseFromParent();
+    }
+  if (callee->use_empty())
+    callee->eraseFromParent();
+}
+
+} // namespace
+
+void completeProgram(Module &module, std::string &log) {
+  separateKernels(module);
+  dropUnreachedFunctions(module);
+  lowerEventType(module);
+  builtins::expandBuiltins(module);
+  replaceCalls(module, "llvm.trap", [](CallInst &call) {
+    IRBuilder<> builder(&call);
+    ir::TrapCall::create(builder);
+  });
+  std::string errors;
+  replaceCalls(module, "printf", [&](CallInst &call) {
+    if (std::optional<std::string> fault = ir::emitPrint(call))
+      errors += errorAt(call, *fault);
+  });
+  errors += findForbidden(module);
+  if (!errors.empty())
+    throw Error(ErrorKind::BuildFailed, log + errors);
+}
+
+} // namespace picket::frontend

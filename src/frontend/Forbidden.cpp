@@ -1,0 +1,101 @@
+#include "frontend/BuildLog.h"
+#include "frontend/Completion.h"
+#include "ir/Operations.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Demangle/Demangle.h>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+std::string nameOf(const GlobalValue &global) {
+  const auto *function = dyn_cast<Function>(&global);
+  if (function && function->getSubprogram())
+    return function->getSubprogram()->getName().str();
+  StringRef name = global.getName();
+  name.consume_front("__clang_ocl_kern_imp_");
+  return demangle(name);
+}
+
+/// The variable that `value` refers to and that no unit defines, if there is one.
+const GlobalVariable *undefinedVariable(const Value *value) {
+  if (const auto *variable = dyn_cast<GlobalVariable>(value))
+    return variable->isDeclaration() && variable->getAddressSpace() != ir::LocalSpace ? variable : nullptr;
+  if (const auto *expression = dyn_cast<ConstantExpr>(value))
+    for (const Value *operand : expression->operands())
+      if (const GlobalVariable *variable = undefinedVariable(operand))
+        return variable;
+  return nullptr;
+}
+
+std::string faultOfCall(const CallBase &call) {
+  if (call.isInlineAsm())
+    return "inline assembly is not supported";
+  if (!isa<CallInst>(call))
+    return "a kernel cannot use exceptions";
+  const Function *callee = call.getCalledFunction();
+  if (!callee) {
+    if (const auto *named = dyn_cast<Function>(call.getCalledOperand()))
+      return formatv("this call does not match the definition of '{0}'", nameOf(*named));
+    return "a kernel cannot call through a function pointer";
+  }
+  if (callee->isTargetIntrinsic())
+    return formatv("the intrinsic '{0}' is not supported", callee->getName());
+  if (callee->isDeclaration() && !callee->getIntrinsicID() && !ir::isAbstract(*callee))
+    return formatv("the function '{0}' is not defined", nameOf(*callee));
+  return "";
+}
+
+std::string faultOf(const Instruction &instruction) {
+  if (instruction.isAtomic())
+    return "this atomic operation is not supported: use the language's atomic functions";
+  if (const auto *slot = dyn_cast<AllocaInst>(&instruction); slot && !isa<ConstantInt>(slot->getArraySize()))
+    return "the size of a private array must be a constant";
+  for (const Value *operand : instruction.operands())
+    if (const GlobalVariable *variable = undefinedVariable(operand))
+      return formatv("the variable '{0}' is not defined", nameOf(*variable));
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call ? faultOfCall(*call) : "";
+}
+
+std::string findRecursion(Module &module) {
+  std::string errors;
+  CallGraph graph(module);
+  // Only kernels are visible from outside, and by now they reach every function.
+  for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
+    if (!cycle.hasCycle())
+      continue;
+    for (const auto &[call, callee] : *cycle->front())
+      if (call && is_contained(*cycle, callee)) {
+        errors += errorAt(
+            *cast<Instruction>(*call),
+            formatv("'{0}' is called recursively, which a kernel cannot do", nameOf(*callee->getFunction())));
+        break;
+      }
+  }
+  return errors;
+}
+
+bool isOpaqueObject(const Argument &parameter) { return parameter.getType()->isTargetExtTy(); }
+
+} // namespace
+
+std::string findForbidden(Module &module) {
+  std::string errors;
+  std::set<std::string> reported;
+  for (Function &function : module) {
+    if (!function.isDeclaration() && any_of(function.args(), isOpaqueObject))
+      return formatv(
+          "error: '{0}' takes an image, a sampler, a pipe or a queue, which Picket does not support\n",
+          nameOf(function));
+    for (Instruction &instruction : instructions(function))
+      if (std::string fault = faultOf(instruction); !fault.empty() && reported.insert(fault).second)
+        errors += errorAt(instruction, fault);
+  }
+  return errors + findRecursion(module);
+}
+
+} // namespace picket::frontend

@@ -1,0 +1,81 @@
+#include "frontend/Frontend.h"
+
+#include "frontend/Completion.h"
+#include "frontend/opencl/OpenClC.h"
+#include "support/Error.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+/// Applies the `-x` options and removes them.
+Source withChosenLanguage(Source source) {
+  std::vector<std::string> &options = source.options;
+  for (auto option = options.begin(); (option = std::find(option, options.end(), "-x")) != options.end();) {
+    StringRef name = option + 1 == options.end() ? "" : StringRef(option[1]);
+    if (name == "cuda")
+      source.language = Language::Cuda;
+    else if (name != "cl" && name != "spir")
+      throw Error(ErrorKind::InvalidOptions,
+                  formatv("unknown language '{0}' after -x: use cl or cuda", name));
+    option = options.erase(option, option + 2);
+  }
+  return source;
+}
+
+ir::OwnedModule translate(const Source &given, std::string &log) {
+  Source source = withChosenLanguage(given);
+  switch (source.language) {
+  case Language::OpenClC: return translateOpenClC(source, log);
+  default: throw Error(ErrorKind::InvalidInput, "this build of Picket cannot read the program's language");
+  }
+}
+
+Compiled finish(Module &module, LinkOutput output, std::string log) {
+  if (output == LinkOutput::Program)
+    completeProgram(module, log);
+  return {ir::KernelModule(module), std::move(log)};
+}
+
+} // namespace
+
+Compiled compile(const Source &source) {
+  std::string log;
+  ir::OwnedModule module = translate(source, log);
+  return finish(*module, LinkOutput::Library, std::move(log));
+}
+
+Compiled link(std::span<const ir::KernelModule> units, LinkOutput output) {
+  if (units.empty())
+    throw Error(ErrorKind::InvalidArgument, "there is nothing to link");
+  ir::OwnedModule joined = units.front().load();
+  for (const ir::KernelModule &unit : units.subspan(1)) {
+    // The context turns the linker's errors into exceptions.
+    bool failed = Linker::linkModules(
+        *joined, cantFail(parseBitcodeFile(MemoryBufferRef(unit.bitcode(), "unit"), *joined.context)));
+    ensure(!failed, "the linker failed without a message");
+  }
+  return finish(*joined, output, "");
+}
+
+Compiled build(const Source &source) {
+  std::string log;
+  ir::OwnedModule module = translate(source, log);
+  return finish(*module, LinkOutput::Program, std::move(log));
+}
+
+std::vector<std::string> splitOptions(std::string_view options) {
+  BumpPtrAllocator memory;
+  StringSaver saver(memory);
+  SmallVector<const char *> words;
+  cl::TokenizeGNUCommandLine(options, saver, words);
+  return {words.begin(), words.end()};
+}
+
+} // namespace picket::frontend

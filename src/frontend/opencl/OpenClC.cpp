@@ -1,0 +1,90 @@
+#include "frontend/opencl/OpenClC.h"
+
+#include "frontend/Clang.h"
+#include "frontend/opencl/Extensions.h"
+#include "support/Error.h"
+
+using namespace llvm;
+
+namespace picket::embedded {
+std::string_view clangOpenClHeader();
+std::string_view openClPrelude();
+} // namespace picket::embedded
+
+namespace picket::frontend {
+namespace {
+
+constexpr StringLiteral standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
+
+constexpr StringLiteral clangOptions[] = {"-cl-fast-relaxed-math",
+                                          "-cl-finite-math-only",
+                                          "-cl-fp32-correctly-rounded-divide-sqrt",
+                                          "-cl-mad-enable",
+                                          "-cl-no-signed-zeros",
+                                          "-cl-single-precision-constant",
+                                          "-cl-uniform-work-group-size",
+                                          "-cl-unsafe-math-optimizations"};
+
+/// These permit what Picket need not do, or ask for what it always does.
+constexpr StringLiteral idleOptions[] = {"-cl-denorms-are-zero", "-cl-kernel-arg-info", "-cl-no-subgroup-ifp",
+                                         "-cl-opt-disable",      "-cl-strict-aliasing", "-g"};
+
+/// Adds the user's options to `job`, and returns the version of the language.
+std::string takeOptions(const std::vector<std::string> &options, ClangJob &job) {
+  std::string standard = "CL1.2";
+  for (size_t index = 0; index < options.size(); ++index) {
+    StringRef option = options[index];
+    if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option))
+      continue;
+    if (is_contained(clangOptions, option)) {
+      job.arguments.emplace_back(option);
+    } else if (option.consume_front("-cl-std=")) {
+      standard = option.upper();
+      if (!is_contained(standards, standard))
+        throw Error(ErrorKind::InvalidOptions,
+                    formatv("unknown language version '{0}' in -cl-std: use one of {1}", option,
+                            make_range(std::begin(standards), std::end(standards))));
+    } else {
+      throw Error(ErrorKind::InvalidOptions, formatv("unknown build option '{0}'", option));
+    }
+  }
+  return standard;
+}
+
+void enableExtensions(StringRef standard, ClangJob &job) {
+  std::string enabled = "-cl-ext=-all";
+  auto enable = [&](const opencl::Versioned &extension) {
+    enabled += ",+" + std::string(extension.name);
+    // Clang defines no macro for an extension that it does not know, or that came after the chosen version.
+    job.arguments.push_back("-D" + std::string(extension.name));
+  };
+  for_each(opencl::extensions, enable);
+  if (standard >= "CL2.0")
+    for_each(opencl::features, enable);
+  job.arguments.push_back(enabled);
+}
+
+/// The line directive keeps this text out of the debug information, which holds that of all other files.
+std::string_view prelude() {
+  static const auto *text = new std::string(formatv(
+      "#line 1 \"opencl-c-base.h\"\n{0}\n{1}", embedded::clangOpenClHeader(), embedded::openClPrelude()));
+  return *text;
+}
+
+} // namespace
+
+ir::OwnedModule translateOpenClC(const Source &source, std::string &log) {
+  ClangJob job{.arguments = {"-triple", "spir64-unknown-unknown", "-x", "cl", "-fdeclare-opencl-builtins",
+                             "-cl-kernel-arg-info", "-include", "/picket/prelude.cl",
+                             "-D__OPENCL_VERSION__=300", "-U__IMAGE_SUPPORT__"},
+               .files = {{"prelude.cl", prelude()}},
+               .stringName = "program.cl"};
+  std::string standard = takeOptions(source.options, job);
+  job.arguments.push_back("-cl-std=" + standard);
+  enableExtensions(standard, job);
+  ir::OwnedModule module = runClang(source, job, log);
+  module->setModuleFlag(Module::Override, "picket.language", MDString::get(*module.context, "opencl"));
+  return module;
+}
+
+} // namespace picket::frontend
