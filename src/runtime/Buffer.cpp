@@ -1,5 +1,6 @@
 #include "runtime/Buffer.h"
 
+#include "runtime/Transfers.h"
 #include "support/Error.h"
 
 #include <bit>
@@ -34,9 +35,7 @@ void Buffer::fetch(const Copy &target, Holders holders, size_t offset, size_t le
       source = reinterpret_cast<const std::byte *>(address);
     } else {
       staging.resize(length);
-      std::unique_ptr<Stream> stream = holder.device->createStream();
-      stream->read(staging.data(), address, length);
-      stream->finish();
+      runNow(*holder.device, [&](Device &, Stream &stream) { stream.read(staging.data(), address, length); });
       source = staging.data();
     }
   } else if (hostMemory && target.allocation->address() != reinterpret_cast<Address>(hostMemory)) {
@@ -44,9 +43,9 @@ void Buffer::fetch(const Copy &target, Holders holders, size_t offset, size_t le
   } else {
     return;
   }
-  std::unique_ptr<Stream> stream = target.device->createStream();
-  stream->write(target.allocation->address() + offset, source, length);
-  stream->finish();
+  runNow(*target.device, [&](Device &, Stream &stream) {
+    stream.write(target.allocation->address() + offset, source, length);
+  });
 }
 
 Address Buffer::use(Device &device, size_t offset, size_t length, Access access) {

@@ -18,13 +18,17 @@ Event::Status Event::poll() {
   return status();
 }
 
-void Event::wait() {
+void Event::settle() {
   if (std::shared_ptr<Scheduler> owner = isFinished() ? nullptr : scheduler.lock())
     owner->runUntil(*this);
   if (!isFinished()) {
     std::unique_lock lock(mutex);
     finished.wait(lock, [&] { return isFinished(); });
   }
+}
+
+void Event::wait() {
+  settle();
   if (std::exception_ptr cause = failure())
     std::rethrow_exception(cause);
 }

@@ -39,6 +39,8 @@ public:
   /// Blocks until the event has finished, and throws its failure if it has one. The calling thread runs the
   /// queue's commands meanwhile.
   void wait();
+  /// The same, but a failure is not thrown.
+  void settle();
 
   /// Null unless the status is `Failed`.
   std::exception_ptr failure() const { return status() == Status::Failed ? error : nullptr; }

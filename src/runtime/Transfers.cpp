@@ -30,6 +30,20 @@ Work fillBuffer(BufferRange target, std::span<const std::byte> pattern) {
   };
 }
 
+void runNow(Device &device, const Work &work) {
+  // Making a stream takes a GPU longer than a small transfer, so streams are kept for the next call.
+  static std::mutex mutex;
+  static auto &idle = *new std::multimap<Device *, std::unique_ptr<Stream>>;
+  std::unique_lock lock(mutex);
+  auto kept = idle.extract(&device);
+  lock.unlock();
+  std::unique_ptr<Stream> stream = kept ? std::move(kept.mapped()) : device.createStream();
+  work(device, *stream);
+  stream->finish();
+  lock.lock();
+  idle.emplace(&device, std::move(stream));
+}
+
 void forEachRun(Size3 extent, const BoxLayout &target, const BoxLayout &source,
                 const std::function<void(size_t, size_t, size_t)> &move) {
   auto &[bytes, rows, slices] = extent;

@@ -13,6 +13,9 @@ Work copyBuffer(BufferRange target, BufferRange source);
 /// The pattern is copied. Its size divides the range's.
 Work fillBuffer(BufferRange target, std::span<const std::byte> pattern);
 
+/// Does work outside any queue, and waits for it.
+void runNow(Device &device, const Work &work);
+
 /// Where a box of bytes lies in memory.
 struct BoxLayout {
   size_t offset = 0; ///< Of its first byte.

@@ -1,0 +1,69 @@
+#include "api/opencl/Guard.h"
+
+#include "api/opencl/Context.h"
+#include "runtime/Launch.h"
+#include "support/Settings.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstdio>
+
+namespace picket::opencl {
+namespace {
+
+cl_int statusOf(runtime::LaunchError::Fault fault) {
+  using enum runtime::LaunchError::Fault;
+  switch (fault) {
+  case Arguments: return CL_INVALID_KERNEL_ARGS;
+  case Dimensions: return CL_INVALID_WORK_DIMENSION;
+  case GlobalSize: return CL_INVALID_GLOBAL_WORK_SIZE;
+  case GlobalOffset: return CL_INVALID_GLOBAL_OFFSET;
+  case GroupSize: return CL_INVALID_WORK_GROUP_SIZE;
+  case GroupExtent: return CL_INVALID_WORK_ITEM_SIZE;
+  case LocalMemory: break;
+  }
+  return CL_OUT_OF_RESOURCES;
+}
+
+struct Explanation {
+  cl_int status;
+  std::string message;
+  bool statusSaysEnough; ///< The program can tell from the status what it did wrong.
+};
+
+Explanation explain(const std::exception_ptr &failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const ApiError &error) {
+    return {error.status, error.what(), true};
+  } catch (const runtime::LaunchError &error) {
+    return {statusOf(error.fault), error.what(), true};
+  } catch (const runtime::Cancelled &error) {
+    return {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error.what(), true};
+  } catch (const Error &error) {
+    switch (error.kind()) {
+    case ErrorKind::InvalidArgument: return {CL_INVALID_VALUE, error.what(), false};
+    case ErrorKind::OutOfMemory: return {CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what(), true};
+    default: return {CL_OUT_OF_RESOURCES, error.what(), false};
+    }
+  } catch (const std::exception &error) {
+    return {CL_OUT_OF_HOST_MEMORY, error.what(), false};
+  }
+}
+
+} // namespace
+
+cl_int statusOf(const std::exception_ptr &failure) { return explain(failure).status; }
+
+cl_int Call::fail(const std::exception_ptr &failure) const noexcept {
+  Explanation explanation = explain(failure);
+  llvm::StringRef name =
+      llvm::StringRef(where.function_name()).split('(').first.rsplit(' ').second.ltrim('*');
+  std::string text = llvm::formatv("{0} returns {1}: {2}", name, explanation.status, explanation.message);
+  bool heard = context && context->notify(text);
+  if ((!heard && !explanation.statusSaysEnough) || settings::lists("PICKET_LOG", "api"))
+    std::fprintf(stderr, "picket: %s\n", text.c_str());
+  return explanation.status;
+}
+
+} // namespace picket::opencl

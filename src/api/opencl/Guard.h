@@ -1,0 +1,73 @@
+#pragma once
+// The boundary between C callers and Picket's exceptions.
+
+#include "api/opencl/Khronos.h"
+
+#include <source_location>
+#include <stdexcept>
+
+namespace picket::opencl {
+
+class Context;
+
+/// A wrong call, with the status that the specification gives it.
+class ApiError : public std::runtime_error {
+public:
+  ApiError(cl_int status, const std::string &message) : std::runtime_error(message), status(status) {}
+  cl_int status;
+};
+
+inline void require(bool holds, cl_int status, const char *message) {
+  if (!holds) [[unlikely]]
+    throw ApiError(status, message);
+}
+
+cl_int statusOf(const std::exception_ptr &failure);
+
+/// An entry point while it runs.
+class Call {
+public:
+  explicit Call(std::source_location where) : where(where), outer(current) { current = this; }
+  ~Call() { current = outer; }
+  Call(const Call &) = delete;
+  Call &operator=(const Call &) = delete;
+
+  /// The first context that a call touches hears of its failure.
+  static void touch(const Context *context) {
+    if (current && !current->context)
+      current->context = context;
+  }
+
+  /// Tells the context's callback or the user why the call failed, and returns the status.
+  cl_int fail(const std::exception_ptr &failure) const noexcept;
+
+private:
+  static inline constinit thread_local Call *current = nullptr;
+  std::source_location where;
+  Call *outer;
+  const Context *context = nullptr;
+};
+
+/// Runs the body of an entry point that returns a status.
+template <class Body>
+cl_int guarded(Body body, std::source_location where = std::source_location::current()) {
+  Call call(where);
+  try {
+    body();
+    return CL_SUCCESS;
+  } catch (const std::exception &) {
+    return call.fail(std::current_exception());
+  }
+}
+
+/// Runs the body of an entry point that returns a handle or a pointer, and its status through `statusOut`.
+template <class Body>
+auto guarded(cl_int *statusOut, Body body, std::source_location where = std::source_location::current()) {
+  decltype(body()) result = nullptr;
+  cl_int status = guarded([&] { result = body(); }, where);
+  if (statusOut)
+    *statusOut = status;
+  return result;
+}
+
+} // namespace picket::opencl

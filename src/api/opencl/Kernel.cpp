@@ -1,0 +1,194 @@
+#include "api/opencl/Kernel.h"
+
+#include <cstring>
+
+namespace picket::opencl {
+namespace {
+
+bool sameParameters(const ir::Signature &first, const ir::Signature &second) {
+  return std::ranges::equal(first.parameters, second.parameters, [](const auto &a, const auto &b) {
+    return a.kind == b.kind && a.size == b.size && a.baseTypeName == b.baseTypeName;
+  });
+}
+
+bool isDefinedAlike(const Program::Executables &executables, const ir::Signature &signature) {
+  return std::ranges::all_of(executables, [&](const auto &entry) {
+    const ir::Signature *other = entry.second.module().findKernel(signature.name);
+    return other && sameParameters(signature, *other);
+  });
+}
+
+/// A kernel from C++ or CUDA also answers to its name in the source, unless that is overloaded.
+const ir::Signature *findByName(const ir::KernelModule &module, const std::string &name) {
+  if (const ir::Signature *exact = module.findKernel(name))
+    return exact;
+  auto matches = [&](const ir::Signature &signature) { return signature.sourceName.starts_with(name + "("); };
+  return std::ranges::count_if(module.kernels(), matches) == 1
+             ? &*std::ranges::find_if(module.kernels(), matches)
+             : nullptr;
+}
+
+Kernel::Argument readArgument(const Kernel &kernel, const ir::Parameter &parameter, size_t size,
+                              const void *value) {
+  if (parameter.kind == ir::ParameterKind::LocalPointer) {
+    require(!value, CL_INVALID_ARG_VALUE, "local memory has a size, but no value");
+    require(size > 0, CL_INVALID_ARG_SIZE, "the size of local memory is zero");
+    return runtime::LocalArgument{size};
+  }
+  if (size != parameter.size)
+    throw ApiError(CL_INVALID_ARG_SIZE, "'" + parameter.name + "' has " + std::to_string(parameter.size) +
+                                            " bytes, not " + std::to_string(size));
+  if (parameter.kind == ir::ParameterKind::Value) {
+    require(value, CL_INVALID_ARG_VALUE, "the value is null");
+    return runtime::ValueArgument{.bytes = std::string(static_cast<const char *>(value), size)};
+  }
+  cl_mem handle = nullptr;
+  if (value)
+    std::memcpy(static_cast<void *>(&handle), value, size);
+  if (!handle)
+    return runtime::PointerArgument{};
+  Memory &memory = checked<Memory>(handle);
+  require(memory.context == kernel.context, CL_INVALID_MEM_OBJECT, "the buffer is of another context");
+  return memory.weak_from_this();
+}
+
+} // namespace
+
+Kernel::Kernel(Program &program, const std::string &name)
+    : context(program.context), program(program.shared_from_this()), executables(program.executables()) {
+  const ir::Signature *found = nullptr;
+  for (const auto &[device, executable] : *executables)
+    found = found ? found : findByName(executable.module(), name);
+  if (!found)
+    throw ApiError(CL_INVALID_KERNEL_NAME, "the program has no kernel '" + name + "'");
+  require(isDefinedAlike(*executables, *found), CL_INVALID_KERNEL_DEFINITION,
+          "the kernel's parameters differ between devices");
+  for (const auto &[device, executable] : *executables)
+    code.emplace(device, executable.kernel(found->name));
+  arguments.resize(found->parameters.size());
+}
+
+std::shared_ptr<Kernel> Kernel::clone() const {
+  auto copy = std::make_shared<Kernel>(*program, signature().name);
+  std::lock_guard lock(mutex);
+  copy->arguments = arguments;
+  return copy;
+}
+
+const ir::Parameter &Kernel::parameter(cl_uint index) const {
+  require(index < signature().parameters.size(), CL_INVALID_ARG_INDEX, "the kernel has fewer parameters");
+  return signature().parameters[index];
+}
+
+const runtime::Kernel &Kernel::on(const Device &device) const {
+  auto found = code.find(&device);
+  require(found != code.end(), CL_INVALID_PROGRAM_EXECUTABLE, "the program was not built for the device");
+  return found->second;
+}
+
+const runtime::Kernel &Kernel::on(cl_device_id device) const {
+  auto found = !device && code.size() == 1 ? code.begin() : code.find(&checked<Device>(device));
+  require(found != code.end(), CL_INVALID_DEVICE, "the program was not built for the device");
+  return found->second;
+}
+
+void Kernel::setArgument(cl_uint index, Argument argument) {
+  std::lock_guard lock(mutex);
+  arguments[index] = std::move(argument);
+}
+
+std::vector<runtime::KernelArgument> Kernel::currentArguments() const {
+  std::lock_guard lock(mutex);
+  std::vector<runtime::KernelArgument> current(arguments.size());
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    if (const auto *plain = std::get_if<runtime::KernelArgument>(&arguments[index])) {
+      current[index] = *plain;
+    } else if (std::shared_ptr<Memory> memory = std::get<std::weak_ptr<Memory>>(arguments[index]).lock()) {
+      bool onlyRead =
+          (memory->flags & CL_MEM_READ_ONLY) || parameter(index).kind == ir::ParameterKind::ConstantPointer;
+      current[index] =
+          runtime::BufferArgument{memory->range(), onlyRead ? runtime::Access::Read : runtime::Access::Write};
+    }
+  }
+  return current;
+}
+
+} // namespace picket::opencl
+
+using namespace picket;
+using namespace picket::opencl;
+
+cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *statusOut) {
+  return guarded(statusOut, [&] {
+    Program &program = checked<Program>(handle);
+    require(name, CL_INVALID_VALUE, "the name is null");
+    return create<Kernel>(program, name);
+  });
+}
+
+cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel *kernelsOut,
+                                cl_uint *countOut) {
+  return guarded([&] {
+    Program &program = checked<Program>(handle);
+    std::shared_ptr<const Program::Executables> executables = program.executables();
+    std::vector<std::string> names;
+    for (const ir::Signature &signature : executables->begin()->second.module().kernels())
+      if (isDefinedAlike(*executables, signature))
+        names.push_back(signature.name);
+    if (kernelsOut) {
+      require(capacity >= names.size(), CL_INVALID_VALUE, "there is not room for all the kernels");
+      std::vector<std::shared_ptr<Kernel>> kernels(names.size()); // All of them, or none.
+      std::ranges::transform(names, kernels.begin(), [&](const std::string &name) {
+        return std::make_shared<Kernel>(program, name);
+      });
+      std::ranges::transform(kernels, kernelsOut, &Kernel::retain);
+    }
+    if (countOut)
+      *countOut = names.size();
+  });
+}
+
+cl_kernel clCloneKernel(cl_kernel kernel, cl_int *statusOut) {
+  return guarded(statusOut, [&] { return checked<Kernel>(kernel).clone()->retain(); });
+}
+
+cl_int clRetainKernel(cl_kernel kernel) {
+  return guarded([&] { checked<Kernel>(kernel).retain(); });
+}
+
+cl_int clReleaseKernel(cl_kernel kernel) {
+  return guarded([&] { checked<Kernel>(kernel).release(); });
+}
+
+cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value) {
+  return guarded([&] {
+    Kernel &kernel = checked<Kernel>(handle);
+    kernel.setArgument(index, readArgument(kernel, kernel.parameter(index), size, value));
+  });
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void *pointer) {
+  return guarded([&] {
+    Kernel &kernel = checked<Kernel>(handle);
+    ir::ParameterKind kind = kernel.parameter(index).kind;
+    require(kind == ir::ParameterKind::GlobalPointer || kind == ir::ParameterKind::ConstantPointer,
+            CL_INVALID_ARG_VALUE, "the parameter is not a global or constant pointer");
+    kernel.setArgument(index, runtime::PointerArgument{reinterpret_cast<runtime::Address>(pointer)});
+  });
+}
+
+// Kernels can reach all of a context's shared memory, so there is nothing to remember.
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size, const void *value) {
+  return guarded([&] {
+    checked<Kernel>(handle);
+    if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
+      require((value || size == 0) && size % sizeof(void *) == 0, CL_INVALID_VALUE,
+              "it takes a list of pointers");
+      return;
+    }
+    require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && value && size == sizeof(cl_bool),
+            CL_INVALID_VALUE, "the setting is unknown, or its value is wrong");
+    require(!*static_cast<const cl_bool *>(value), CL_INVALID_OPERATION,
+            "Picket has no fine-grained sharing");
+  });
+}

@@ -1,0 +1,41 @@
+#pragma once
+#include "api/opencl/Memory.h"
+#include "api/opencl/Program.h"
+#include "runtime/Launch.h"
+
+namespace picket::opencl {
+
+class Kernel : public Object<Kernel, cl_kernel, CL_INVALID_KERNEL> {
+public:
+  /// A kernel does not keep its buffers alive. Only a launch does.
+  using Argument = std::variant<runtime::KernelArgument, std::weak_ptr<Memory>>;
+
+  Kernel(Program &program, const std::string &name);
+
+  std::shared_ptr<Kernel> clone() const;
+
+  const ir::Signature &signature() const { return *code.begin()->second.signature; }
+  const ir::KernelModule &module() const { return executables->begin()->second.module(); }
+  /// Throws CL_INVALID_ARG_INDEX.
+  const ir::Parameter &parameter(cl_uint index) const;
+
+  /// Throws CL_INVALID_PROGRAM_EXECUTABLE if the program was not built for the device.
+  const runtime::Kernel &on(const Device &device) const;
+  /// For queries, where null stands for the only device. Throws CL_INVALID_DEVICE.
+  const runtime::Kernel &on(cl_device_id device) const;
+
+  void setArgument(cl_uint index, Argument argument);
+  /// A buffer that has been released counts as not set.
+  std::vector<runtime::KernelArgument> currentArguments() const;
+
+  const std::shared_ptr<Context> context;
+  const std::shared_ptr<Program> program;
+
+private:
+  const std::shared_ptr<const Program::Executables> executables;
+  std::map<const Device *, runtime::Kernel> code;
+  mutable std::mutex mutex;
+  std::vector<Argument> arguments;
+};
+
+} // namespace picket::opencl

@@ -1,0 +1,175 @@
+#include "api/opencl/Memory.h"
+
+#include "api/opencl/InfoReply.h"
+#include "runtime/Transfers.h"
+
+#include <bit>
+
+namespace picket::opencl {
+namespace {
+
+constexpr cl_mem_flags kernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+constexpr cl_mem_flags hostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+constexpr cl_mem_flags hostPointerUse = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+void checkFlags(cl_mem_flags flags, cl_mem_flags allowed) {
+  require(!(flags & ~allowed), CL_INVALID_VALUE, "a flag is unknown, or not for this call");
+  require(std::popcount(flags & kernelAccess) <= 1 && std::popcount(flags & hostAccess) <= 1 &&
+              (!(flags & CL_MEM_USE_HOST_PTR) || (flags & hostPointerUse) == CL_MEM_USE_HOST_PTR),
+          CL_INVALID_VALUE, "the flags contradict each other");
+}
+
+cl_mem_flags subBufferFlags(cl_mem_flags flags, cl_mem_flags parent) {
+  checkFlags(flags, kernelAccess | hostAccess);
+  if (!(flags & kernelAccess))
+    flags |= parent & kernelAccess;
+  if (!(flags & hostAccess))
+    flags |= parent & hostAccess;
+  bool kernelNarrows = !(parent & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)) || (flags & parent & kernelAccess);
+  bool hostNarrows = !(parent & hostAccess) || (flags & (parent | CL_MEM_HOST_NO_ACCESS) & hostAccess);
+  require(kernelNarrows && hostNarrows, CL_INVALID_VALUE, "a sub-buffer cannot allow more than its buffer");
+  return flags | (parent & hostPointerUse);
+}
+
+} // namespace
+
+Memory::Memory(Context &context, cl_mem_flags flags, size_t bytes, void *hostPointer,
+               std::vector<cl_mem_properties> properties)
+    : context(context.shared_from_this()), storage(std::make_shared<runtime::Buffer>(bytes, hostPointer)),
+      flags(flags), size(bytes), hostPointer(static_cast<std::byte *>(hostPointer)),
+      properties(std::move(properties)) {}
+
+Memory::Memory(Memory &parent, cl_mem_flags flags, const cl_buffer_region &region)
+    : context(parent.context), parent(parent.shared_from_this()), storage(parent.storage), flags(flags),
+      origin(region.origin), size(region.size),
+      hostPointer(parent.hostPointer ? parent.hostPointer + origin : nullptr) {}
+
+runtime::BufferRange Memory::range(size_t offset, size_t length) {
+  require(offset <= size && length <= size - offset, CL_INVALID_VALUE, "the range leaves the buffer");
+  return {{shared_from_this(), storage.get()}, origin + offset, length};
+}
+
+void Memory::checkHostAccess(bool reads, bool writes) const {
+  require(!reads || !(flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION,
+          "the buffer's flags do not let the host read it");
+  require(!writes || !(flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)), CL_INVALID_OPERATION,
+          "the buffer's flags do not let the host write it");
+}
+
+std::byte *Memory::hostView(Device &device) {
+  if (hostPointer)
+    return hostPointer;
+  if (parent)
+    return parent->hostView(device) + origin;
+  if (device.info().usesHostMemory)
+    return reinterpret_cast<std::byte *>(storage->address(device.runtime));
+  std::lock_guard lock(mutex);
+  if (!mirror)
+    mirror = device.runtime.allocate(size, runtime::MemoryKind::Pinned);
+  return reinterpret_cast<std::byte *>(mirror->address());
+}
+
+void *Memory::map(Device &device, const Mapping &mapping) {
+  void *pointer = hostView(device) + mapping.offset;
+  std::lock_guard lock(mutex);
+  mappings.emplace(pointer, mapping);
+  return pointer;
+}
+
+Memory::Mapping Memory::unmap(void *pointer) {
+  std::lock_guard lock(mutex);
+  auto [first, last] = mappings.equal_range(pointer);
+  require(first != last, CL_INVALID_VALUE, "the pointer is not a mapping of this buffer");
+  return mappings.extract(std::prev(last)).mapped();
+}
+
+cl_uint Memory::mapCount() const {
+  std::lock_guard lock(mutex);
+  return mappings.size();
+}
+
+} // namespace picket::opencl
+
+using namespace picket;
+using namespace picket::opencl;
+
+cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *properties,
+                                    cl_mem_flags flags, size_t size, void *hostPointer, cl_int *statusOut) {
+  return guarded(statusOut, [&] {
+    Context &context = checked<Context>(handle);
+    require(!properties || !properties[0], CL_INVALID_PROPERTY, "buffers have no properties");
+    checkFlags(flags, kernelAccess | hostAccess | hostPointerUse);
+    require(size > 0 && size <= context.maxAllocation(), CL_INVALID_BUFFER_SIZE,
+            "the size is zero, or above CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+    require((hostPointer != nullptr) == bool(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)),
+            CL_INVALID_HOST_PTR, "the host pointer and the flags disagree");
+    void *adopted = flags & CL_MEM_USE_HOST_PTR ? hostPointer : nullptr;
+    require(context.svm.bytesAfter(adopted).value_or(size) >= size, CL_INVALID_BUFFER_SIZE,
+            "the buffer leaves its shared allocation");
+
+    auto memory = std::make_shared<Memory>(context, flags ? flags : CL_MEM_READ_WRITE, size, adopted,
+                                           copyProperties(properties));
+    runtime::Device &device = context.devices.front()->runtime;
+    if (flags & CL_MEM_COPY_HOST_PTR)
+      runtime::runNow(device, runtime::writeBuffer(memory->range(), hostPointer));
+    else if (context.devices.size() == 1)
+      memory->storage->address(device); // A lack of memory is easiest to handle here.
+    return memory->retain();
+  });
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *hostPointer,
+                      cl_int *statusOut) {
+  return clCreateBufferWithProperties(context, nullptr, flags, size, hostPointer, statusOut);
+}
+
+cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void *description, cl_int *statusOut) {
+  return guarded(statusOut, [&] {
+    Memory &parent = checked<Memory>(handle);
+    require(!parent.parent, CL_INVALID_MEM_OBJECT, "a sub-buffer cannot have sub-buffers");
+    flags = subBufferFlags(flags, parent.flags);
+    require(type == CL_BUFFER_CREATE_TYPE_REGION && description, CL_INVALID_VALUE,
+            "a sub-buffer needs a region");
+    const auto &region = *static_cast<const cl_buffer_region *>(description);
+    require(region.size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
+    parent.range(region.origin, region.size);
+    require(region.origin % bufferAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+            "the origin is not a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN");
+    return create<Memory>(parent, flags, region);
+  });
+}
+
+cl_int clRetainMemObject(cl_mem memory) {
+  return guarded([&] { checked<Memory>(memory).retain(); });
+}
+
+cl_int clReleaseMemObject(cl_mem memory) {
+  return guarded([&] { checked<Memory>(memory).release(); });
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem memory, void (*callback)(cl_mem, void *), void *userData) {
+  return guarded([&] { checked<Memory>(memory).destructorCallbacks.add(callback, memory, userData); });
+}
+
+cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void *value, size_t *sizeOut) {
+  return guarded([&] {
+    const Memory &memory = checked<Memory>(handle);
+    InfoReply reply(size, value, sizeOut);
+    switch (name) {
+    case CL_MEM_TYPE: return reply.as<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER);
+    case CL_MEM_FLAGS: return reply.as<cl_mem_flags>(memory.flags);
+    case CL_MEM_SIZE: return reply.as<size_t>(memory.size);
+    case CL_MEM_HOST_PTR: return reply.as<void *>(memory.hostPointer);
+    case CL_MEM_MAP_COUNT: return reply.as<cl_uint>(memory.mapCount());
+    case CL_MEM_REFERENCE_COUNT: return reply.as<cl_uint>(memory.referenceCount());
+    case CL_MEM_CONTEXT: return reply.handle(memory.context.get());
+    case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.handle(memory.parent.get());
+    case CL_MEM_OFFSET: return reply.as<size_t>(memory.origin);
+    case CL_MEM_USES_SVM_POINTER:
+      return reply.flag(memory.context->svm.bytesAfter(memory.hostPointer).has_value());
+    case CL_MEM_PROPERTIES: return reply.list<cl_mem_properties>(memory.properties);
+    default: InfoReply::unknown(name);
+    }
+  });
+}

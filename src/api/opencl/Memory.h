@@ -1,0 +1,52 @@
+#pragma once
+#include "api/opencl/Context.h"
+#include "runtime/Buffer.h"
+
+namespace picket::opencl {
+
+/// A buffer or a sub-buffer.
+class Memory : public Object<Memory, cl_mem, CL_INVALID_MEM_OBJECT> {
+public:
+  struct Mapping {
+    size_t offset;
+    size_t bytes;
+    bool writes;
+  };
+
+  Memory(Context &context, cl_mem_flags flags, size_t bytes, void *hostPointer,
+         std::vector<cl_mem_properties> properties);
+  Memory(Memory &parent, cl_mem_flags flags, const cl_buffer_region &region);
+
+  /// Bytes of this object, which the range keeps alive. Throws CL_INVALID_VALUE if they are not all inside
+  /// it.
+  runtime::BufferRange range(size_t offset, size_t length);
+  runtime::BufferRange range() { return range(0, size); }
+
+  /// Throws CL_INVALID_OPERATION if the flags forbid the host that access.
+  void checkHostAccess(bool reads, bool writes) const;
+
+  /// Records a mapping, and returns where the host will find it when `device` maps it.
+  void *map(Device &device, const Mapping &mapping);
+  /// Forgets the latest mapping at `pointer`, and returns it.
+  Mapping unmap(void *pointer);
+  cl_uint mapCount() const;
+
+  const std::shared_ptr<Context> context;
+  const std::shared_ptr<Memory> parent;
+  DestructorCallbacks destructorCallbacks; ///< Before `storage`, so that they may free the host's memory.
+  const std::shared_ptr<runtime::Buffer> storage;
+  const cl_mem_flags flags;
+  const size_t origin = 0;
+  const size_t size;
+  std::byte *const hostPointer; ///< Null without CL_MEM_USE_HOST_PTR.
+  const std::vector<cl_mem_properties> properties;
+
+private:
+  std::byte *hostView(Device &device);
+
+  mutable std::mutex mutex;
+  std::multimap<void *, Mapping> mappings;
+  std::unique_ptr<runtime::Allocation> mirror; ///< Where mappings by devices without host memory live.
+};
+
+} // namespace picket::opencl

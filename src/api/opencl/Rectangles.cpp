@@ -1,0 +1,145 @@
+// Commands on a box of bytes within a buffer.
+
+#include "api/opencl/Memory.h"
+#include "api/opencl/Queue.h"
+#include "runtime/Transfers.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace picket::opencl {
+namespace {
+
+using runtime::Access;
+using runtime::Address;
+using runtime::BoxLayout;
+using runtime::Size3;
+
+Size3 checkedExtent(const size_t *region) {
+  require(region && region[0] && region[1] && region[2], CL_INVALID_VALUE, "the region is null or empty");
+  return {region[0], region[1], region[2]};
+}
+
+/// Saturates, so that a wild position is beyond every buffer.
+size_t offsetOf(const Size3 &position, size_t rowPitch, size_t slicePitch) {
+  return llvm::SaturatingMultiplyAdd(position[2], slicePitch,
+                                     llvm::SaturatingMultiplyAdd(position[1], rowPitch, position[0]));
+}
+
+BoxLayout checkedLayout(const Size3 &extent, const size_t *origin, size_t rowPitch, size_t slicePitch) {
+  require(origin, CL_INVALID_VALUE, "an origin is null");
+  rowPitch = rowPitch ? rowPitch : extent[0];
+  size_t sliceBytes = llvm::SaturatingMultiply(extent[1], rowPitch);
+  slicePitch = slicePitch ? slicePitch : sliceBytes;
+  require(rowPitch >= extent[0] && slicePitch >= sliceBytes, CL_INVALID_VALUE,
+          "a pitch is too small for the region");
+  return {offsetOf({origin[0], origin[1], origin[2]}, rowPitch, slicePitch), rowPitch, slicePitch};
+}
+
+/// A box in a buffer: the range from its first byte to its last, and its layout within that.
+struct BufferBox {
+  BufferBox(Memory &memory, const Size3 &extent, const BoxLayout &inBuffer)
+      : range(memory.range(inBuffer.offset, offsetOf({extent[0], extent[1] - 1, extent[2] - 1},
+                                                     inBuffer.rowPitch, inBuffer.slicePitch))),
+        layout{0, inBuffer.rowPitch, inBuffer.slicePitch} {}
+
+  runtime::BufferRange range;
+  BoxLayout layout;
+};
+
+bool overlap(const Size3 &extent, const BufferBox &first, const BufferBox &second) {
+  if (first.range.buffer != second.range.buffer)
+    return false;
+  std::vector<size_t> firstStarts, secondStarts; // Both ascend.
+  size_t runBytes = 0;
+  runtime::forEachRun(extent, first.layout, second.layout,
+                      [&](size_t inFirst, size_t inSecond, size_t bytes) {
+                        firstStarts.push_back(first.range.offset + inFirst);
+                        secondStarts.push_back(second.range.offset + inSecond);
+                        runBytes = bytes;
+                      });
+  return std::ranges::any_of(firstStarts, [&](size_t start) {
+    auto endsLater =
+        std::ranges::upper_bound(secondStarts, start, {}, [&](size_t s) { return s + runBytes; });
+    return endsLater != secondStarts.end() && *endsLater < start + runBytes;
+  });
+}
+
+} // namespace
+} // namespace picket::opencl
+
+using namespace picket;
+using namespace picket::opencl;
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool blocking,
+                               const size_t *bufferOrigin, const size_t *hostOrigin, const size_t *region,
+                               size_t bufferRowPitch, size_t bufferSlicePitch, size_t hostRowPitch,
+                               size_t hostSlicePitch, void *pointer, cl_uint waitCount,
+                               const cl_event *waitList, cl_event *eventOut) {
+  return guarded([&] {
+    Submission submission(queue, waitCount, waitList, eventOut);
+    auto &memory = submission.operand<Memory>(handle);
+    require(pointer, CL_INVALID_VALUE, "the host pointer is null");
+    memory.checkHostAccess(/*reads=*/true, /*writes=*/false);
+    Size3 extent = checkedExtent(region);
+    BufferBox source(memory, extent, checkedLayout(extent, bufferOrigin, bufferRowPitch, bufferSlicePitch));
+    BoxLayout target = checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch);
+    auto work = [=](runtime::Device &device, runtime::Stream &stream) {
+      Address address = source.range.use(device, Access::Read);
+      runtime::forEachRun(extent, target, source.layout, [&](size_t to, size_t from, size_t bytes) {
+        stream.read(static_cast<std::byte *>(pointer) + to, address + from, bytes);
+      });
+    };
+    submission.submit(CL_COMMAND_READ_BUFFER_RECT, work, blocking);
+  });
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem handle, cl_bool blocking,
+                                const size_t *bufferOrigin, const size_t *hostOrigin, const size_t *region,
+                                size_t bufferRowPitch, size_t bufferSlicePitch, size_t hostRowPitch,
+                                size_t hostSlicePitch, const void *pointer, cl_uint waitCount,
+                                const cl_event *waitList, cl_event *eventOut) {
+  return guarded([&] {
+    Submission submission(queue, waitCount, waitList, eventOut);
+    auto &memory = submission.operand<Memory>(handle);
+    require(pointer, CL_INVALID_VALUE, "the host pointer is null");
+    memory.checkHostAccess(/*reads=*/false, /*writes=*/true);
+    Size3 extent = checkedExtent(region);
+    BufferBox target(memory, extent, checkedLayout(extent, bufferOrigin, bufferRowPitch, bufferSlicePitch));
+    BoxLayout source = checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch);
+    auto work = [=](runtime::Device &device, runtime::Stream &stream) {
+      Address address = target.range.use(device, Access::Write);
+      runtime::forEachRun(extent, target.layout, source, [&](size_t to, size_t from, size_t bytes) {
+        stream.write(address + to, static_cast<const std::byte *>(pointer) + from, bytes);
+      });
+    };
+    submission.submit(CL_COMMAND_WRITE_BUFFER_RECT, work, blocking);
+  });
+}
+
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle, cl_mem targetHandle,
+                               const size_t *sourceOrigin, const size_t *targetOrigin, const size_t *region,
+                               size_t sourceRowPitch, size_t sourceSlicePitch, size_t targetRowPitch,
+                               size_t targetSlicePitch, cl_uint waitCount, const cl_event *waitList,
+                               cl_event *eventOut) {
+  return guarded([&] {
+    Submission submission(queue, waitCount, waitList, eventOut);
+    auto &sourceMemory = submission.operand<Memory>(sourceHandle);
+    auto &targetMemory = submission.operand<Memory>(targetHandle);
+    Size3 extent = checkedExtent(region);
+    BufferBox source(sourceMemory, extent,
+                     checkedLayout(extent, sourceOrigin, sourceRowPitch, sourceSlicePitch));
+    BufferBox target(targetMemory, extent,
+                     checkedLayout(extent, targetOrigin, targetRowPitch, targetSlicePitch));
+    require(sourceHandle != targetHandle || source.layout.rowPitch == target.layout.rowPitch ||
+                source.layout.slicePitch == target.layout.slicePitch,
+            CL_INVALID_VALUE, "a copy within one buffer cannot change both pitches");
+    require(!overlap(extent, source, target), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
+    submission.submit(CL_COMMAND_COPY_BUFFER_RECT, [=](runtime::Device &device, runtime::Stream &stream) {
+      Address sourceAddress = source.range.use(device, Access::Read);
+      Address targetAddress = target.range.use(device, Access::Write);
+      runtime::forEachRun(extent, target.layout, source.layout, [&](size_t to, size_t from, size_t bytes) {
+        stream.copy(targetAddress + to, sourceAddress + from, bytes);
+      });
+    });
+  });
+}
