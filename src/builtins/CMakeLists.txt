@@ -1,1 +1,18 @@
 picket_component(picket_builtins)
+
+# GpuMath.cpp needs a fortieth of libclc: these functions, on scalars.
+set(kept)
+foreach(name acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 log1p log2
+    sin sinh tan tanh)
+  string(LENGTH ${name} length)
+  list(APPEND kept _Z${length}${name}f _Z${length}${name}d)
+endforeach()
+list(APPEND kept _Z5atan2ff _Z5atan2dd _Z5hypotff _Z5hypotdd _Z3powff _Z3powdd)
+list(JOIN kept , kept)
+
+set(PICKET_LIBCLC /usr/lib/clc/nvptx64--.bc CACHE FILEPATH "libclc's bitcode for NVPTX")
+set(libclc ${CMAKE_CURRENT_BINARY_DIR}/libclc.bc)
+add_custom_command(OUTPUT ${libclc} DEPENDS ${PICKET_LIBCLC} VERBATIM
+  COMMAND ${PICKET_LLVM}/bin/opt -passes=internalize,globaldce -internalize-public-api-list=${kept}
+    ${PICKET_LIBCLC} -o ${libclc})
+picket_embed(picket_builtins libclcMathematics ${libclc})

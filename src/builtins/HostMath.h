@@ -1,8 +1,6 @@
 #pragma once
 // The `picket.math` functions on x86.
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace llvm {
@@ -11,23 +9,16 @@ class Module;
 
 namespace picket::builtins {
 
-/// Gives every `picket.math` declaration an internal always-inline body: branch-free code, or calls of pure
-/// functions that `hostMathSymbol` knows.
+/// Gives every `picket.math` declaration an internal always-inline body, which may call functions that
+/// `hostMathSymbol` knows.
 ///
 /// A declaration may have been widened to vectors of any length, under a name such as
-/// `picket.math.exp.v16f32`. Its body then uses the vector instructions and routines of `isa`, which is
-/// "sse2", "sse4", "avx", "avx2" (with FMA) or "avx512f".
+/// `picket.math.exp.v16f32`. Call this after vectorizing: the bodies use the vector instructions and routines
+/// of `isa`, which is "sse2", "sse4", "avx", "avx2" (with FMA) or "avx512f".
 void linkHostMath(llvm::Module &module, std::string_view isa = "sse2");
 
-struct VectorRoutine {
-  std::string name;
-  unsigned lanes;
-};
-
-/// The form of a scalar function whose operands and result are all widened to `lanes`, if there is one.
-std::optional<VectorRoutine> vectorRoutine(std::string_view scalarSymbol, std::string_view isa);
-
-/// The address of a scalar function or vector routine, or null.
+/// The address of a function that those bodies call, or that x86 code calls for an instruction it lacks. Null
+/// for other names.
 void *hostMathSymbol(std::string_view name);
 
 } // namespace picket::builtins

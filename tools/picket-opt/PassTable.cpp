@@ -2,6 +2,8 @@
 
 #include "PassTable.h"
 
+#include "builtins/GpuMath.h"
+#include "builtins/HostMath.h"
 #include "ir/AddressSpaces.h"
 #include "ir/GroupOperations.h"
 #include "ir/Inlining.h"
@@ -26,6 +28,8 @@ std::vector<NamedPass> passTable() {
       {"optimize", [](Module &module) { ir::optimize(module, nullptr, {}); }},
       {"optimize-for-vectorizer",
        [](Module &module) { ir::optimize(module, nullptr, {.forVectorizer = true}); }},
+      {"link-host-math", [](Module &module, StringRef isa) { builtins::linkHostMath(module, isa); }},
+      {"link-gpu-math", builtins::linkGpuMath},
       {"llvm", [](Module &module, StringRef pipeline) { ir::runPasses(module, pipeline); }},
   };
 }

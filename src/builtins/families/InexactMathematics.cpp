@@ -64,8 +64,16 @@ Expr wholeRoot(Expr x, Expr n) {
   return select((n == 0) | ((x < 0) & ~odd), notANumber, select(odd, copySign(root, x), root));
 }
 
+Expr nearestRemainder(Expr x, Expr y) {
+  // What is left after an even number of divisors tells which way a tie goes.
+  Expr divisor = abs(y), rest = deviceMath("fmod", {abs(x), divisor * 2});
+  Expr once = rest - divisor;
+  rest = select(rest > divisor - rest, select(once >= divisor - once, once - divisor, once), rest);
+  return select(signBit(x), -rest, rest);
+}
+
 Expr remainderAndQuotient(Expr x, Expr y, Expr quotient) {
-  Expr divisor = abs(y), rest = deviceMath("remainder", {abs(x), divisor});
+  Expr divisor = abs(y), rest = nearestRemainder(abs(x), divisor);
   // Seven bits of the quotient are asked for.
   Expr times = rint(deviceMath("fmod", {abs(x), divisor * 128}) / divisor - rest / divisor);
   Expr low = select(isNan(times), 0, times).toInteger(32) & 127;
@@ -101,11 +109,11 @@ void addApproximations(Table &table) {
                 return relaxed ? fastest(name, call[0]) : deviceMath(name, call[0]);
               }));
   }
-  for (StringRef prefix : {"native_", "half_"}) {
+  for (auto [prefix, error] : {std::pair{StringRef("native_"), nativeError}, {"half_", 8192}}) {
     auto loosely = [&](StringRef name, StringRef operands, auto formula) {
-      table.add(prefix + name, operands, [emit = Table::spread(formula)](const Call &call) {
+      table.add(prefix + name, operands, [error, emit = Table::spread(formula)](const Call &call) {
         IRBuilderBase::FastMathFlagGuard guard(call.builder);
-        call.builder.setDefaultFPMathTag(MDBuilder(call.builder.getContext()).createFPMath(8192));
+        call.builder.setDefaultFPMathTag(MDBuilder(call.builder.getContext()).createFPMath(error));
         return emit(call);
       });
     };
@@ -146,7 +154,7 @@ void addInexactMathematics(Table &table) {
   for (StringRef name : {"acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "cosh", "erf", "erfc",
                          "expm1", "lgamma", "log1p", "sinh", "tanh", "tgamma"})
     addDeviceFunction(table, name, "f");
-  for (StringRef name : {"atan2", "fmod", "hypot", "pow", "remainder"})
+  for (StringRef name : {"atan2", "fmod", "hypot", "pow"})
     addDeviceFunction(table, name, "ff");
   addApproximations(table);
 
@@ -159,6 +167,7 @@ void addInexactMathematics(Table &table) {
   addFormula(table, "powr", "ff", powerOfPositive);
   addFormula(table, "pown", "fi", wholePower);
   addFormula(table, "rootn", "fi", wholeRoot);
+  addFormula(table, "remainder", "ff", nearestRemainder);
   addFormula(table, "remquo", "ffp", remainderAndQuotient);
   addFormula(table, "lgamma_r", "fp", logGammaAndSign);
   table.add("sincos", "fp", [](Expr x, Expr cosine) {

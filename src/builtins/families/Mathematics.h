@@ -3,6 +3,9 @@
 
 namespace picket::builtins {
 
+/// The `!fpmath` of a `native_` division or square root, which has no bound.
+inline constexpr float nativeError = 0x1p23;
+
 /// Calls `picket.math.NAME` on each element.
 Expr deviceMath(llvm::StringRef name, llvm::ArrayRef<Expr> operands);
 

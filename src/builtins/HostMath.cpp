@@ -1,0 +1,214 @@
+// The functions that kernels spend their time in are inline code, as short as OpenCL's error bounds allow.
+// SLEEF does the others, and the C library the rare arguments that are beyond SLEEF.
+#include "builtins/HostMath.h"
+
+#include "builtins/families/Mathematics.h"
+#include "builtins/math/Bodies.h"
+#include "builtins/math/Formulas.h"
+#include "support/Error.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include <dlfcn.h>
+#include <numbers>
+
+using namespace llvm;
+
+namespace picket::builtins {
+namespace {
+
+struct Routine {
+  StringLiteral name;
+  StringLiteral accuracy; ///< SLEEF's bound, in tenths of a unit in the last place.
+  double largestFloat = infinity;
+  double largestDouble = infinity;
+};
+
+constexpr Routine routines[] = {{"acos", "u10"},  {"acosh", "u10", 1e18, 1e150},
+                                {"asin", "u10"},  {"asinh", "u10", 1e18, 1e150},
+                                {"atan", "u35"},  {"atan2", "u35"},
+                                {"atanh", "u10"}, {"cbrt", "u10"},
+                                {"cos", "u35"},   {"cosh", "u10", 88, 709},
+                                {"erf", "u10"},   {"erfc", "u15"},
+                                {"exp", "u10"},   {"exp10", "u10"},
+                                {"exp2", "u10"},  {"expm1", "u10"},
+                                {"hypot", "u35"}, {"lgamma", "u10"},
+                                {"log", "u10"},   {"log10", "u10"},
+                                {"log2", "u10"},  {"log1p", "u10", 1e37, 1e300},
+                                {"pow", "u10"},   {"sin", "u35"},
+                                {"tan", "u35"},   {"sinh", "u10", 88, 709},
+                                {"tanh", "u35"},  {"tgamma", "u10"}};
+
+/// Applies `function` to runs of `lanes` lanes. The last run is filled up with copies of the last lane.
+Expr inRunsOf(unsigned lanes, Operands operands, function_ref<Expr(Operands)> function) {
+  const Expr &first = operands.front();
+  IRBuilderBase &builder = first.builder();
+  SmallVector<Value *> results;
+  for (unsigned start = 0; start < first.lanes(); start += lanes) {
+    SmallVector<int> picked;
+    for (unsigned lane = start; lane < start + lanes; ++lane)
+      picked.push_back(std::min(lane, first.lanes() - 1));
+    auto run = to_vector(map_range(operands, [&](const Expr &whole) {
+      return whole.with(whole.isVector() ? builder.CreateShuffleVector(whole.value(), picked)
+                                         : builder.CreateVectorSplat(lanes, whole.value()));
+    }));
+    results.push_back(function(run).value());
+  }
+  Expr joined = first.with(results.size() == 1 ? results.front() : concatenateVectors(builder, results));
+  if (!first.isVector())
+    return joined[0];
+  return joined.with(builder.CreateShuffleVector(joined.value(), createSequentialMask(0, first.lanes(), 0)));
+}
+
+Expr callLibm(StringRef name, Operands operands) {
+  return generate(operands.front().lanes(), [&](unsigned lane) {
+    return callPure(name + (operands.front().bits() == 32 ? "f" : ""),
+                    to_vector(map_range(operands, [&](const Expr &operand) { return operand[lane]; })));
+  });
+}
+
+class HostFunctions {
+public:
+  explicit HostFunctions(StringRef isa)
+      : isa(isa), fuses(isa == "avx2" || isa == "avx512f"), registerBits(isa == "avx512f"         ? 512
+                                                                         : isa.starts_with("avx") ? 256
+                                                                                                  : 128) {}
+
+  Expr define(StringRef name, Operands operands) const {
+    const Expr &x = operands.front();
+    bool native = name.consume_front("native_");
+    if (name == "rsqrt")
+      return inverseRoot(x, native);
+    if (name == "fmod")
+      return fuses ? truncatedRemainder(x, operands.back()) : callLibm(name, operands);
+    if (x.bits() != 32)
+      return callSleef(name, operands);
+    if (std::optional<Base> base = Base::after("exp", name))
+      return exponential(x, *base);
+    if (std::optional<Base> base = Base::after("log", name))
+      return hasAvx512(x) ? logarithm512(x, *base) : logarithm(x, *base);
+    if (native && name == "tan")
+      return sineOrCosine(x, false) / sineOrCosine(x, true);
+    if ((name == "sin" || name == "cos") && (native || fuses)) {
+      Expr plain = sineOrCosine(x, name == "cos");
+      return native ? plain
+                    : unlessRare(plain, abs(x) > largestPlainAngle, [&] { return callSleef(name, x); });
+    }
+    return callSleef(name, operands);
+  }
+
+private:
+  bool hasAvx512(const Expr &x) const { return registerBits == 512 && x.bits() == 32 && x.lanes() >= 16; }
+
+  /// An instruction on 16 `float`s. Its intrinsic also takes a mask and what masked lanes get, and most a
+  /// rounding.
+  static Expr avx512(Intrinsic::ID id, Operands operands, std::optional<unsigned> immediate = std::nullopt) {
+    return inRunsOf(16, operands, [&](Operands run) {
+      IRBuilderBase &builder = run.front().builder();
+      auto arguments = to_vector(map_range(run, std::mem_fn(&Expr::value)));
+      if (immediate)
+        arguments.push_back(builder.getInt32(*immediate));
+      arguments.append({run.front().like(0).value(), builder.getInt16(0xffff)});
+      constexpr unsigned currentRounding = 4;
+      if (id != Intrinsic::x86_avx512_rsqrt14_ps_512)
+        arguments.push_back(builder.getInt32(currentRounding));
+      return run.front().with(builder.CreateIntrinsic(id, {}, arguments));
+    });
+  }
+
+  Expr inverseRoot(Expr x, bool native) const {
+    if (!hasAvx512(x))
+      return 1 / sqrt(x);
+    Expr estimate = avx512(Intrinsic::x86_avx512_rsqrt14_ps_512, x);
+    if (native)
+      return estimate;
+    // One step of Newton's method. For zero and infinity the estimate is right, and the error NaN.
+    Expr error = fma(-(x * estimate), estimate, 1);
+    return fma(estimate * 0.5, select(error < 1, error, 1), estimate);
+  }
+
+  Expr exponential(Expr x, Base base) const {
+    // These selections keep a NaN.
+    double least = -151 / base.log2, most = 129 / base.log2;
+    x = select(x < least, least, x);
+    x = select(x > most, most, x);
+    Expr shifted = mad(x, base.log2, roundingShift), whole = shifted - roundingShift;
+    // `high` is so short that its product with `whole` is exact.
+    double step = 1 / base.log2, high = std::round(step * 0x1p15) * 0x1p-15;
+    Expr rest = mad(whole, -high, x);
+    if (high != step)
+      rest = mad(whole, high - step, rest);
+    Expr power = polynomial(rest, exponentialCoefficients(base));
+    if (hasAvx512(x))
+      return avx512(Intrinsic::x86_avx512_mask_scalef_ps_512, {power, whole});
+    // Two factors reach the subnormal numbers and infinity.
+    Expr exponent = shifted.asInteger() - x.like(roundingShift).asInteger(), half = exponent >> 1;
+    return power * powerOfTwo(half, x) * powerOfTwo(exponent - half, x);
+  }
+
+  /// For the base to a power whose result lies within a factor of the root of 2 from 1.
+  static SmallVector<double> exponentialCoefficients(Base base) {
+    if (base.log2 == 1)
+      return {1, 0.693147004, 0.240222469, 0.0555071123, 0.00967129413, 0.00132694072};
+    if (base.log2 == std::numbers::log2e)
+      return {1, 0.999999702, 0.499991506, 0.166676477, 0.0418978669, 0.0082897367};
+    return {1, 2.30258512, 2.65094876, 2.03465605, 1.17129517, 0.541826129, 0.206166029};
+  }
+
+  /// The two instructions get all special values right by themselves.
+  static Expr logarithm512(Expr x, Base base) {
+    constexpr unsigned fromThreeQuarters = 3, nanIfNegative = 8;
+    Expr fraction = avx512(Intrinsic::x86_avx512_mask_getmant_ps_512, x, fromThreeQuarters | nanIfNegative);
+    Expr exponent = avx512(Intrinsic::x86_avx512_mask_getexp_ps_512, x) -
+                    avx512(Intrinsic::x86_avx512_mask_getexp_ps_512, fraction);
+    return logarithmOfParts(fraction, exponent, base);
+  }
+
+  /// Scalars go through a vector routine too, so that a result does not depend on whether its operand is
+  /// uniform.
+  Expr callSleef(StringRef name, Operands operands) const {
+    const Routine *routine = find_if(routines, [&](const Routine &each) { return each.name == name; });
+    if (routine == std::end(routines))
+      return {};
+    const Expr &x = operands.front();
+    bool single = x.bits() == 32;
+    unsigned bits = std::clamp(std::bit_ceil(x.lanes() * x.bits()), 128U, registerBits),
+             lanes = bits / x.bits();
+    StringRef variant = bits == registerBits ? isa : bits == 256 ? "avx2" : fuses ? "avx2128" : "sse4";
+    std::string symbol =
+        formatv("Sleef_{0}{1}{2}_{3}{4}", name, single ? "f" : "d", lanes, routine->accuracy, variant);
+    Expr result = inRunsOf(lanes, operands, [&](Operands run) { return callPure(symbol, run); });
+    double largest = single ? routine->largestFloat : routine->largestDouble;
+    return largest == infinity ? result
+                               : unlessRare(result, abs(x) > largest, [&] { return callLibm(name, x); });
+  }
+
+  StringRef isa;
+  bool fuses;
+  unsigned registerBits;
+};
+
+void *lookUp(const char *library, const std::string &name) {
+  void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+  if (!handle)
+    throw Error(ErrorKind::DeviceFailed, std::string("cannot load a library for mathematics: ") + dlerror());
+  return dlsym(handle, name.c_str());
+}
+
+} // namespace
+
+void linkHostMath(Module &module, std::string_view isa) {
+  HostFunctions functions(isa);
+  defineMathFunctions(module,
+                      [&](StringRef name, Operands operands) { return functions.define(name, operands); });
+}
+
+void *hostMathSymbol(std::string_view name) {
+  const char *library = name.starts_with("Sleef_") ? "libsleef.so.3"
+                        : name.starts_with("__")   ? "libgcc_s.so.1"
+                                                   : "libm.so.6";
+  return lookUp(library, std::string(name));
+}
+
+} // namespace picket::builtins
