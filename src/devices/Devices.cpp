@@ -1,5 +1,6 @@
 // The one place that knows every device.
 
+#include "devices/cuda/run/CudaDevice.h"
 #include "runtime/Device.h"
 #include "support/Error.h"
 #include "support/Settings.h"
@@ -13,6 +14,9 @@ std::vector<Device *> findDevices() {
     throw Error(ErrorKind::InvalidArgument,
                 "PICKET_DEVICE is '" + *only + "', but must be cpu, cuda or check");
   std::vector<Device *> found;
+  if (!only || *only == "cuda")
+    for (std::unique_ptr<Device> &gpu : cuda::createDevices())
+      found.push_back(gpu.release());
   return found;
 }
 

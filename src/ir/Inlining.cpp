@@ -123,7 +123,13 @@ void prepareCalleesFirst(Module &module) {
   }
 }
 
-void inlineInto(Function &kernel) {
+} // namespace
+
+void keepOnlyKernel(Module &module, StringRef name) {
+  dropUnreached(module, [&](const Function &kernel) { return kernel.getName() == name; });
+}
+
+void inlineCalls(Function &kernel) {
   // Last call first, so that splitting a block never moves much of it.
   SmallVector<CallBase *> calls = collect<CallBase>(kernel);
   while (!calls.empty()) {
@@ -138,17 +144,11 @@ void inlineInto(Function &kernel) {
   }
 }
 
-} // namespace
-
-void keepOnlyKernel(Module &module, StringRef name) {
-  dropUnreached(module, [&](const Function &kernel) { return kernel.getName() == name; });
-}
-
 void inlineEverything(Module &module) {
   prepareCalleesFirst(module);
   for (Function &function : module)
     if (isKernel(function))
-      inlineInto(function);
+      inlineCalls(function);
   dropUnreached(module, [](const Function &) { return true; });
   runPasses(module, "function(sroa<modify-cfg>,sccp,simplifycfg)");
 }

@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringRef.h>
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -19,6 +20,9 @@ void keepOnlyKernel(llvm::Module &module, llvm::StringRef name);
 ///
 /// Throws BuildFailed for recursion, and for a kernel of more than `maxInlinedInstructions`.
 void inlineEverything(llvm::Module &module);
+
+/// Only inlines. This is for a device's own library, which it links after `inlineEverything`.
+void inlineCalls(llvm::Function &kernel);
 
 inline constexpr unsigned maxInlinedInstructions = 2'000'000;
 

@@ -1,0 +1,1 @@
+picket_component(picket_cuda ${CMAKE_DL_LIBS})

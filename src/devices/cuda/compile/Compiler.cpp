@@ -1,0 +1,148 @@
+#include "devices/cuda/compile/Compiler.h"
+
+#include "builtins/GpuMath.h"
+#include "devices/cuda/compile/Collectives.h"
+#include "devices/cuda/compile/Entry.h"
+#include "devices/cuda/compile/Ordering.h"
+#include "devices/cuda/compile/Queries.h"
+#include "devices/cuda/compile/Reports.h"
+#include "ir/GroupOperations.h"
+#include "ir/Inlining.h"
+#include "ir/NativeAtomics.h"
+#include "ir/Operations.h"
+#include "ir/Optimizer.h"
+#include "ir/OwnedModule.h"
+#include "ir/Passes.h"
+#include "support/Error.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Target/TargetMachine.h>
+
+using namespace llvm;
+
+namespace picket::cuda {
+namespace {
+
+size_t privateBytesOf(Function &kernel) {
+  size_t bytes = 0;
+  for (AllocaInst *variable : ir::collect<AllocaInst>(kernel))
+    bytes += variable->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
+/// The source's name wherever PTX allows it, since profilers show it.
+std::string entryName(StringRef name) {
+  bool allowed = name.size() > 1 && !isDigit(name.front()) && name != "WARP_SZ" &&
+                 all_of(name, [](char letter) { return isAlnum(letter) || letter == '_'; });
+  return allowed ? name.str() : "kernel";
+}
+
+/// Tells the assembler how many registers a thread can have.
+void boundGroupSize(Function &entry, const Variant &variant) {
+  if (const std::optional<ir::Size3> &size = variant.groupSize)
+    entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", (*size)[0], (*size)[1], (*size)[2]).str());
+  else
+    entry.addFnAttr("nvvm.maxntid", std::to_string(maxGroupSize));
+}
+
+void linkMathematics(Function &entry) {
+  Module &module = *entry.getParent();
+  builtins::linkGpuMath(module);
+  ir::inlineCalls(entry);
+  for (Function &function : module)
+    if (&function != &entry && !function.isDeclaration())
+      function.deleteBody();
+}
+
+/// Tidies what the lowerings left, and unrolls loops so that several loads are in flight at once.
+std::string finishingPasses(bool unroll) {
+  return std::string("function(sroa<modify-cfg>,infer-spaces<0>,early-cse,instcombine<no-verify-fixpoint>,"
+                     "simplifycfg,") +
+         (unroll
+              ? "loop-unroll<O3;no-peeling;no-profile-peeling>,instcombine<no-verify-fixpoint>,simplifycfg,"
+              : "") +
+         "infer-alignment),strip-dead-prototypes";
+}
+
+} // namespace
+
+void checkAttributes(const ir::Signature &signature) {
+  unsigned lanes = signature.requiredSubGroupSize.value_or(warpSize);
+  if (!is_contained({8U, 16U, 32U}, lanes))
+    throw Error(ErrorKind::BuildFailed,
+                formatv("error: kernel '{0}' requires sub-groups of {1}, but the sizes are 8, 16 and 32\n",
+                        signature.sourceName, lanes));
+}
+
+PreparedKernel::PreparedKernel(const ir::KernelModule &program, const ir::Signature &signature,
+                               ir::DebugOptions options)
+    : subGroupSize(signature.requiredSubGroupSize.value_or(warpSize)), name(signature.name),
+      debug(std::move(options)) {
+  checkAttributes(signature);
+  ir::OwnedModule module = program.load();
+  nameVariables(*module);
+  ir::keepOnlyKernel(*module, name);
+  StripDebugInfo(*module);
+  ir::inlineEverything(*module);
+  Function &kernel = *module->getFunction(name);
+  ir::lowerGroupOperations(kernel);
+  ir::lowerAtomicCalls(kernel);
+  // Pointers that pass through structs and private variables must be plain values to be traced.
+  ir::runPasses(*module, "function(infer-spaces<4>,sroa<modify-cfg>,early-cse)");
+  debug.after("preparing", *module);
+
+  buffers = findBufferUses(kernel);
+  localBytes = ir::readSignature(kernel).staticLocalBytes;
+  privateBytes = privateBytesOf(kernel);
+  needsVariables = usesSharedVariables(*module);
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(*module, stream);
+}
+
+CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
+                                       const VariableAddresses &addresses, std::string *finalIr) const {
+  if (!debug.enabled("group-size"))
+    variant.groupSize.reset();
+  variant.wideIds |= !debug.enabled("narrow-ids");
+  variant.distinctBuffers &= debug.enabled("distinct-buffers");
+  variant.alignedBuffers &= debug.enabled("aligned-buffers");
+  const bool unroll = debug.enabled("unroll");
+
+  ir::OwnedModule module = ir::parseBitcode(bitcode);
+  std::unique_ptr<TargetMachine> machine = target.createMachine();
+  annotateBuffers(*module->getFunction(name), variant);
+  retarget(*module, *machine);
+  Function &entry = makeEntry(*module->getFunction(name));
+  boundGroupSize(entry, variant);
+  ThreadLayout layout = layOutThreads(entry, variant, subGroupSize);
+  lowerQueries(entry, layout);
+  CompiledKernel compiled{.needsMailbox = lowerReports(entry)};
+  debug.after("making the entry", *module);
+
+  // Mathematics and synchronization are still abstract calls here, which the optimizer understands best.
+  ir::optimize(*module, machine.get(), {.flatSpace = 0, .unroll = unroll});
+  debug.after("optimizing", *module);
+
+  lowerBarriersAndFences(entry);
+  lowerSubGroupOperations(entry, layout, target);
+  lowerAtomics(entry);
+  dismissSurplusThreads(entry, layout);
+  debug.after("lowering synchronization", *module);
+
+  linkMathematics(entry);
+  compiled.ownDynamicLocalBytes = placeLocalVariables(entry);
+  bindVariables(*module, addresses);
+  entry.setName(entryName(name));
+  compiled.entryName = entry.getName();
+  ir::runPasses(*module, finishingPasses(unroll), machine.get());
+  debug.after("finishing", *module);
+
+  if (finalIr)
+    raw_string_ostream(*finalIr) << *module;
+  compiled.ptx = emitPtx(*module, *machine);
+  return compiled;
+}
+
+} // namespace picket::cuda

@@ -1,0 +1,211 @@
+#include "devices/cuda/compile/Ordering.h"
+
+#include "ir/NativeAtomics.h"
+#include "ir/Operations.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+using namespace picket::ir;
+
+namespace picket::cuda {
+namespace {
+
+SyncScope::ID syncScope(LLVMContext &context, Scope scope) {
+  if (scope == Scope::AllDevices)
+    return SyncScope::System;
+  return context.getOrInsertSyncScopeID(scope == Scope::Device ? "device" : "block");
+}
+
+/// Nobody outside the group sees local memory.
+Scope reach(Scope scope, bool onlyLocal) { return onlyLocal ? std::min(scope, Scope::WorkGroup) : scope; }
+
+void emitFence(IRBuilderBase &builder, bool sequential, Scope scope) {
+  builder.CreateFence(sequential ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease,
+                      syncScope(builder.getContext(), scope));
+}
+
+void lowerBarrier(BarrierCall &barrier) {
+  IRBuilder<> builder(&barrier);
+  Scope scope = reach(barrier.scope(), barrier.spaces() == OrdersLocal);
+  bool wholeGroup = isWorkGroup(barrier.who());
+  if (barrier.spaces() != OrdersNothing && scope > (wholeGroup ? Scope::WorkGroup : Scope::SubGroup)) {
+    emitFence(builder, false, scope);
+    IRBuilder<> after(barrier.getNextNode());
+    emitFence(after, false, scope);
+  }
+  if (!wholeGroup)
+    return;
+  // The aligned form promises that a warp arrives as one, which lanes on their way out would break.
+  builder.CreateIntrinsic(barrier.who() == Who::WorkGroup ? Intrinsic::nvvm_barrier_cta_sync_aligned_all
+                                                          : Intrinsic::nvvm_barrier_cta_sync_all,
+                          {builder.getInt32(0)});
+  barrier.eraseFromParent();
+}
+
+/// Such as "add.u32". Empty if the hardware has none.
+std::string updateInstruction(const AtomicRMWInst &update) {
+  unsigned bits = update.getType()->getScalarSizeInBits();
+  auto sized = [&](const char *name, bool exists) { return exists ? name + std::to_string(bits) : ""; };
+  switch (update.getOperation()) {
+  case AtomicRMWInst::Xchg: return sized("exch.b", bits >= 32);
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub: return sized("add.u", bits >= 32);
+  case AtomicRMWInst::And: return sized("and.b", bits >= 32);
+  case AtomicRMWInst::Or: return sized("or.b", bits >= 32);
+  case AtomicRMWInst::Xor: return sized("xor.b", bits >= 32);
+  case AtomicRMWInst::Min: return sized("min.s", bits >= 32);
+  case AtomicRMWInst::Max: return sized("max.s", bits >= 32);
+  case AtomicRMWInst::UMin: return sized("min.u", bits >= 32);
+  case AtomicRMWInst::UMax: return sized("max.u", bits >= 32);
+  case AtomicRMWInst::UIncWrap: return sized("inc.u", bits == 32);
+  case AtomicRMWInst::UDecWrap: return sized("dec.u", bits == 32);
+  case AtomicRMWInst::FAdd:
+  case AtomicRMWInst::FSub: return sized(bits == 16 ? "add.noftz.f" : "add.f", true);
+  default: return "";
+  }
+}
+
+/// Emits `atom` with operands of one integer type.
+Value *emitAtom(IRBuilderBase &builder, StringRef instruction, AtomicOrdering order, Scope scope,
+                Value *pointer, ArrayRef<Value *> operands) {
+  if (order == AtomicOrdering::SequentiallyConsistent) {
+    emitFence(builder, true, scope);
+    order = AtomicOrdering::AcquireRelease;
+  }
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  Type *type = operands[0]->getType();
+  std::string letter = type->isIntegerTy(16) ? "h" : type->isIntegerTy(32) ? "r" : "l";
+  std::string text = formatv("atom.{0}.{1}{2}.{3} $0, [$1]",
+                             order == AtomicOrdering::Monotonic ? "relaxed" : toIRString(order),
+                             scope == Scope::AllDevices ? "sys"
+                             : scope == Scope::Device   ? "gpu"
+                                                        : "cta",
+                             space == GlobalSpace  ? ".global"
+                             : space == LocalSpace ? ".shared"
+                                                   : "",
+                             instruction);
+  std::string constraints = "=" + letter + ",l";
+  SmallVector<Value *> arguments{pointer};
+  SmallVector<Type *> types{pointer->getType()};
+  for (Value *operand : operands) {
+    text += ", $" + std::to_string(arguments.size() + 1);
+    constraints += "," + letter;
+    arguments.push_back(operand);
+    types.push_back(type);
+  }
+  auto *assembly =
+      InlineAsm::get(FunctionType::get(type, types, false), text + ";", constraints + ",~{memory}", true);
+  CallInst *call = builder.CreateCall(assembly, arguments);
+  call->setDoesNotThrow();
+  return call;
+}
+
+Value *toBits(IRBuilderBase &builder, Value *value) {
+  return builder.CreateBitCast(value, builder.getIntNTy(value->getType()->getScalarSizeInBits()));
+}
+
+Value *emitCompareExchange(IRBuilderBase &builder, AtomicOrdering order, Scope scope, Value *pointer,
+                           Value *expected, Value *desired) {
+  return emitAtom(builder, formatv("cas.b{0}", expected->getType()->getScalarSizeInBits()).str(), order,
+                  scope, pointer, {expected, desired});
+}
+
+/// The first guess is 0, and a wrong one costs no more than a load would.
+Value *emitRetryLoop(AtomicRMWInst &update, Scope scope) {
+  BasicBlock *before = update.getParent();
+  BasicBlock *loop = before->splitBasicBlock(&update, "retry");
+  BasicBlock *after = loop->splitBasicBlock(&update);
+  loop->getTerminator()->eraseFromParent();
+  IRBuilder<> builder(loop);
+  PHINode *guess = builder.CreatePHI(builder.getIntNTy(update.getType()->getScalarSizeInBits()), 2);
+  Value *old = builder.CreateBitCast(guess, update.getType());
+  Value *desired =
+      toBits(builder, buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()));
+  Value *found =
+      emitCompareExchange(builder, update.getOrdering(), scope, update.getPointerOperand(), guess, desired);
+  builder.CreateCondBr(builder.CreateICmpEQ(found, guess), after, loop);
+  guess->addIncoming(Constant::getNullValue(guess->getType()), before);
+  guess->addIncoming(found, loop);
+  return old;
+}
+
+Value *emitUpdate(AtomicRMWInst &update, Scope scope) {
+  std::string instruction = updateInstruction(update);
+  if (instruction.empty())
+    return emitRetryLoop(update, scope);
+  IRBuilder<> builder(&update);
+  Value *operand = update.getValOperand();
+  if (update.getOperation() == AtomicRMWInst::Sub)
+    operand = builder.CreateNeg(operand);
+  if (update.getOperation() == AtomicRMWInst::FSub)
+    operand = builder.CreateFNeg(operand);
+  Value *old = emitAtom(builder, instruction, update.getOrdering(), scope, update.getPointerOperand(),
+                        toBits(builder, operand));
+  return builder.CreateBitCast(old, update.getType());
+}
+
+Value *emitExchange(AtomicCmpXchgInst &exchange, Scope scope) {
+  IRBuilder<> builder(&exchange);
+  Value *expected = exchange.getCompareOperand();
+  Value *old = emitCompareExchange(builder, exchange.getMergedOrdering(), scope, exchange.getPointerOperand(),
+                                   expected, exchange.getNewValOperand());
+  Value *outcome = builder.CreateInsertValue(PoisonValue::get(exchange.getType()), old, 0);
+  return builder.CreateInsertValue(outcome, builder.CreateICmpEQ(old, expected), 1);
+}
+
+/// The hardware has no atomics on private memory, which needs none.
+void makePlain(Instruction &atomic) {
+  if (auto *update = dyn_cast<AtomicRMWInst>(&atomic))
+    lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+    lowerAtomicCmpXchgInst(exchange);
+  else if (auto *load = dyn_cast<LoadInst>(&atomic))
+    load->setAtomic(AtomicOrdering::NotAtomic);
+  else
+    cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
+}
+
+void lowerAtomic(Instruction &atomic) {
+  Value *pointer = atomic.getOperand(isa<StoreInst>(atomic) ? 1 : 0);
+  if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
+    makePlain(atomic);
+    return;
+  }
+  Scope scope = reach(scopeOf(atomic), pointer->getType()->getPointerAddressSpace() == LocalSpace);
+  if (isa<LoadInst, StoreInst>(atomic)) {
+    setAtomicSyncScopeID(&atomic, syncScope(atomic.getContext(), scope));
+    return;
+  }
+  auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  atomic.replaceAllUsesWith(update ? emitUpdate(*update, scope)
+                                   : emitExchange(cast<AtomicCmpXchgInst>(atomic), scope));
+  atomic.eraseFromParent();
+}
+
+} // namespace
+
+void lowerBarriersAndFences(Function &entry) {
+  for (BarrierCall *barrier : collect<BarrierCall>(entry))
+    lowerBarrier(*barrier);
+  for (FenceCall *fence : collect<FenceCall>(entry)) {
+    IRBuilder<> builder(fence);
+    if (fence->order() != MemoryOrder::Relaxed && fence->spaces() != OrdersNothing &&
+        fence->scope() != Scope::WorkItem)
+      emitFence(builder, fence->order() == MemoryOrder::SequentiallyConsistent,
+                reach(fence->scope(), fence->spaces() == OrdersLocal));
+    fence->eraseFromParent();
+  }
+}
+
+void lowerAtomics(Function &entry) {
+  for (Instruction *instruction : collect<Instruction>(entry))
+    if (instruction->isAtomic() && !isa<FenceInst>(instruction))
+      lowerAtomic(*instruction);
+}
+
+} // namespace picket::cuda

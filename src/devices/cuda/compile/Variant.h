@@ -1,0 +1,51 @@
+#pragma once
+// The contract between a compiled kernel and the code that launches it.
+
+#include "ir/Signature.h"
+
+#include <cstdint>
+
+namespace picket::cuda {
+
+inline constexpr unsigned warpSize = 32;
+inline constexpr size_t maxGroupSize = 1024;
+
+/// Each part of the dynamic local memory starts at a multiple of this, the alignment of a `long16`.
+inline constexpr size_t localAlignment = 128;
+
+/// The widest access of the hardware.
+inline constexpr size_t vectorAlignment = 16;
+
+/// What the compiler may assume about a launch. A kernel is compiled once for each variant that occurs.
+struct Variant {
+  std::optional<ir::Size3> groupSize;
+  std::array<bool, 3> shortGroups{}; ///< The last group of that dimension is smaller.
+  bool offsets = false;              ///< The global offset is not zero.
+  bool wideIds = false;              ///< A global id may not fit an `int`.
+  bool foldedGrid = false;      ///< The groups do not fit the hardware's grid, and are numbered linearly.
+  bool distinctBuffers = false; ///< No buffer that the kernel writes overlaps another that it uses.
+  bool alignedBuffers = false;  ///< All start at multiples of `vectorAlignment`.
+
+  auto operator<=>(const Variant &) const = default;
+};
+
+/// The last parameter of every compiled kernel. A local pointer parameter before it has become a 32-bit
+/// offset into the dynamic local memory.
+struct LaunchFacts {
+  ir::Size3 globalSize{};
+  ir::Size3 globalOffset{};
+  ir::Size3 groupCount{};
+  uint64_t dimensions = 0;
+  uint64_t mailbox = 0; ///< The address of a `MailboxHeader`, if the kernel prints or traps.
+  uint64_t serial = 0;  ///< Counts the launches of a stream, from 1.
+};
+
+/// Host memory to which kernels report. Records follow it, each after a 64-bit word that holds its size.
+struct MailboxHeader {
+  uint64_t trapped = 0; ///< The serial of the first launch that trapped.
+  uint64_t used = 0;    ///< Bytes asked for, which may exceed `mailboxCapacity`.
+};
+
+inline constexpr uint64_t mailboxCapacity = 4 << 20;
+
+} // namespace picket::cuda

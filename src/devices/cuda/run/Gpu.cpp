@@ -1,0 +1,26 @@
+#include "devices/cuda/run/Gpu.h"
+
+namespace picket::cuda {
+
+Gpu::Gpu(int ordinal) { check(driver().cuDeviceGet(&device, ordinal), "open the GPU"); }
+
+int Gpu::attribute(DeviceAttribute which) const {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device), "query the GPU");
+  return value;
+}
+
+unsigned Gpu::capability() const {
+  return 10 * attribute(DeviceAttribute::CapabilityMajor) + attribute(DeviceAttribute::CapabilityMinor);
+}
+
+Gpu::Current::Current(Gpu &gpu) {
+  std::call_once(gpu.retained, [&] {
+    check(driver().cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), "start using the GPU");
+  });
+  check(driver().cuCtxPushCurrent(gpu.context), "use the GPU");
+}
+
+Gpu::Current::~Current() { driver().cuCtxPopCurrent(nullptr); }
+
+} // namespace picket::cuda
