@@ -62,7 +62,7 @@ Expr native(StringRef name, Expr x) {
 Expr power(Expr x, Expr y) {
   Expr size = callLibclc("pow", {abs(x), select((abs(y) > 0x1p70) & ~isInfinite(y), copySign(0x1p70, y), y)});
   Expr whole = floor(y) == y;
-  return select((x < 0) & (x > -infinity) & (floor(y) < y), notANumber,
+  return select((x < 0) & (x > -infinity) & ~whole, notANumber,
                 select(whole & isOdd(y), copySign(size, x), size));
 }
 

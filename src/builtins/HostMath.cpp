@@ -18,27 +18,43 @@ using namespace llvm;
 namespace picket::builtins {
 namespace {
 
+/// The results that SLEEF gives too early or too roughly.
+enum class Distrust { Nothing, Infinity, Tiny };
+
 struct Routine {
   StringLiteral name;
   StringLiteral accuracy; ///< SLEEF's bound, in tenths of a unit in the last place.
-  double largestFloat = infinity;
-  double largestDouble = infinity;
+  Distrust distrust = Distrust::Nothing;
 };
 
-constexpr Routine routines[] = {{"acos", "u10"},  {"acosh", "u10", 1e18, 1e150},
-                                {"asin", "u10"},  {"asinh", "u10", 1e18, 1e150},
-                                {"atan", "u35"},  {"atan2", "u35"},
-                                {"atanh", "u10"}, {"cbrt", "u10"},
-                                {"cos", "u35"},   {"cosh", "u10", 88, 709},
-                                {"erf", "u10"},   {"erfc", "u15"},
-                                {"exp", "u10"},   {"exp10", "u10"},
-                                {"exp2", "u10"},  {"expm1", "u10"},
-                                {"hypot", "u35"}, {"lgamma", "u10"},
-                                {"log", "u10"},   {"log10", "u10"},
-                                {"log2", "u10"},  {"log1p", "u10", 1e37, 1e300},
-                                {"pow", "u10"},   {"sin", "u35"},
-                                {"tan", "u35"},   {"sinh", "u10", 88, 709},
-                                {"tanh", "u35"},  {"tgamma", "u10"}};
+constexpr Routine routines[] = {{"acos", "u10"},
+                                {"acosh", "u10", Distrust::Infinity},
+                                {"asin", "u10"},
+                                {"asinh", "u10", Distrust::Infinity},
+                                {"atan", "u35"},
+                                {"atan2", "u35"},
+                                {"atanh", "u10"},
+                                {"cbrt", "u10"},
+                                {"cos", "u35"},
+                                {"cosh", "u10", Distrust::Infinity},
+                                {"erf", "u10"},
+                                {"erfc", "u15"},
+                                {"exp", "u10"},
+                                {"exp10", "u10"},
+                                {"exp2", "u10"},
+                                {"expm1", "u10"},
+                                {"hypot", "u35"},
+                                {"lgamma", "u10"},
+                                {"log", "u10"},
+                                {"log10", "u10"},
+                                {"log2", "u10"},
+                                {"log1p", "u10", Distrust::Infinity},
+                                {"pow", "u10", Distrust::Infinity},
+                                {"sin", "u35"},
+                                {"tan", "u35"},
+                                {"sinh", "u10", Distrust::Infinity},
+                                {"tanh", "u35"},
+                                {"tgamma", "u10", Distrust::Tiny}};
 
 /// Applies `function` to runs of `lanes` lanes. The last run is filled up with copies of the last lane.
 Expr inRunsOf(unsigned lanes, Operands operands, function_ref<Expr(Operands)> function) {
@@ -118,33 +134,56 @@ private:
   }
 
   Expr inverseRoot(Expr x, bool native) const {
-    if (!hasAvx512(x))
+    if (hasAvx512(x)) {
+      Expr estimate = avx512(Intrinsic::x86_avx512_rsqrt14_ps_512, x);
+      // One step of Newton's method. For zero and infinity the estimate is right, and the error NaN.
+      Expr error = fma(-(x * estimate), estimate, 1);
+      return native ? estimate : fma(estimate * 0.5, select(error < 1, error, 1), estimate);
+    }
+    if (!fuses || x.bits() != 32 || x.lanes() < 8)
       return 1 / sqrt(x);
-    Expr estimate = avx512(Intrinsic::x86_avx512_rsqrt14_ps_512, x);
-    if (native)
-      return estimate;
-    // One step of Newton's method. For zero and infinity the estimate is right, and the error NaN.
-    Expr error = fma(-(x * estimate), estimate, 1);
-    return fma(estimate * 0.5, select(error < 1, error, 1), estimate);
+    Expr estimate = inRunsOf(8, x, [](Operands run) {
+      return run[0].with(
+          run[0].builder().CreateIntrinsic(Intrinsic::x86_avx_rsqrt_ps_256, {}, run[0].value()));
+    });
+    // This estimate has only 12 bits, so the step needs a second term. It takes a subnormal number for zero.
+    Expr error = fma(-(x * estimate), estimate, 1),
+         refined = fma(estimate * error, fma(error, 0.375, 0.5), estimate);
+    return unlessRare(refined, ~(abs(error) < 1), [&] { return 1 / sqrt(x); });
   }
 
+  /// An exponential as `power` times 2 to a whole number, which stands in the low bits of `shifted`.
+  struct SplitPower {
+    Expr shifted, whole, power;
+
+    SplitPower(Expr x, Base base)
+        : shifted(mad(x, base.log2, roundingShift)), whole(shifted - roundingShift) {
+      // `high` is so short that its product with `whole` is exact.
+      double step = 1 / base.log2, high = std::round(step * 0x1p15) * 0x1p-15;
+      Expr rest = mad(whole, -high, x);
+      power = polynomial(high == step ? rest : mad(whole, high - step, rest), exponentialCoefficients(base));
+    }
+  };
+
   Expr exponential(Expr x, Base base) const {
-    // These selections keep a NaN.
-    double least = -151 / base.log2, most = 129 / base.log2;
-    x = select(x < least, least, x);
-    x = select(x > most, most, x);
-    Expr shifted = mad(x, base.log2, roundingShift), whole = shifted - roundingShift;
-    // `high` is so short that its product with `whole` is exact.
-    double step = 1 / base.log2, high = std::round(step * 0x1p15) * 0x1p-15;
-    Expr rest = mad(whole, -high, x);
-    if (high != step)
-      rest = mad(whole, high - step, rest);
-    Expr power = polynomial(rest, exponentialCoefficients(base));
-    if (hasAvx512(x))
-      return avx512(Intrinsic::x86_avx512_mask_scalef_ps_512, {power, whole});
-    // Two factors reach the subnormal numbers and infinity.
-    Expr exponent = shifted.asInteger() - x.like(roundingShift).asInteger(), half = exponent >> 1;
-    return power * powerOfTwo(half, x) * powerOfTwo(exponent - half, x);
+    auto clamped = [&] {
+      // These selections keep a NaN.
+      double least = -151 / base.log2, most = 129 / base.log2;
+      Expr raised = select(x < least, least, x);
+      return SplitPower(select(raised > most, most, raised), base);
+    };
+    if (hasAvx512(x)) {
+      SplitPower split = clamped();
+      return avx512(Intrinsic::x86_avx512_mask_scalef_ps_512, {split.power, split.whole});
+    }
+    SplitPower plain(x, base);
+    Expr normal = (plain.power.asInteger() + (plain.shifted.asInteger() << 23)).asFloat();
+    return unlessRare(normal, ~(abs(x) < 125 / base.log2), [&] {
+      // Two factors reach the subnormal numbers and infinity.
+      SplitPower split = clamped();
+      Expr exponent = split.shifted.asInteger() - x.like(roundingShift).asInteger(), half = exponent >> 1;
+      return split.power * powerOfTwo(half, x) * powerOfTwo(exponent - half, x);
+    });
   }
 
   /// For the base to a power whose result lies within a factor of the root of 2 from 1.
@@ -179,9 +218,11 @@ private:
     std::string symbol =
         formatv("Sleef_{0}{1}{2}_{3}{4}", name, single ? "f" : "d", lanes, routine->accuracy, variant);
     Expr result = inRunsOf(lanes, operands, [&](Operands run) { return callPure(symbol, run); });
-    double largest = single ? routine->largestFloat : routine->largestDouble;
-    return largest == infinity ? result
-                               : unlessRare(result, abs(x) > largest, [&] { return callLibm(name, x); });
+    if (routine->distrust == Distrust::Nothing)
+      return result;
+    Expr doubtful = routine->distrust == Distrust::Infinity ? isInfinite(result)
+                                                            : abs(result) < (single ? 1e-30 : 1e-290);
+    return unlessRare(result, doubtful, [&] { return callLibm(name, operands); });
   }
 
   StringRef isa;

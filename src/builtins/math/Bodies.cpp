@@ -34,8 +34,9 @@ void defineMathFunctions(Module &module, function_ref<Expr(StringRef, Operands)>
       continue;
     std::string overload = function.getName().substr(ir::MathCall::name.size() + 1).str();
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
-    auto operands =
-        to_vector(map_range(function.args(), [&](Argument &each) { return Expr(builder, &each); }));
+    // A body may branch on all lanes together, and one that is switched off may hold poison.
+    auto operands = to_vector(map_range(
+        function.args(), [&](Argument &each) { return Expr(builder, builder.CreateFreeze(&each)); }));
     Value *result =
         operands.empty() ? nullptr : define(StringRef(overload).split('.').first, operands).value();
     if (!result)

@@ -18,6 +18,12 @@ Expr takeMultiple(Expr rest, Expr divisor) {
   return select(rest < 0, rest + divisor, rest);
 }
 
+/// Of `x` times 2 to the power `extra`.
+Expr logarithmOfNormal(Expr x, int extra, Base base) {
+  Expr pattern = x.asInteger(), exponent = (pattern - x.like(0.75).asInteger()) >> 23;
+  return logarithmOfParts((pattern - (exponent << 23)).asFloat(), (exponent + extra).toFloat(32), base);
+}
+
 } // namespace
 
 std::optional<Base> Base::after(StringRef prefix, StringRef name) {
@@ -38,18 +44,19 @@ Expr logarithmOfParts(Expr fraction, Expr exponent, Base base) {
   for (double &coefficient : coefficients)
     coefficient *= scale;
   Expr f = fraction - 1, curve = polynomial(f, coefficients);
-  return mad(exponent, 1 / base.log2, scale == 1 ? mad(f * f, curve, f) : mad(f, scale, f * f * curve));
+  // The bulk of the linear term is an exact product.
+  double bulk = scale >= 1 ? 1 : 0.5;
+  Expr rough = mad(exponent, 1 / base.log2, f * bulk);
+  return scale == bulk ? mad(f * f, curve, rough) : mad(f, mad(f, curve, scale - bulk), rough);
 }
 
 Expr logarithm(Expr x, Base base) {
-  Expr subnormal = x < 0x1p-126;
-  Expr pattern = select(subnormal, x * 0x1p23, x).asInteger();
-  Expr field = (pattern - x.like(0.75).asInteger()) & 0xff800000;
-  Expr exponent = mad(field.toFloat(32), 0x1p-23, select(subnormal, x.like(-23), 0));
-  Expr result = logarithmOfParts((pattern - field).asFloat(), exponent, base);
-  Expr positiveAndFinite = (x.asInteger().asUnsigned() - 1) < 0x7f7fffff;
-  // The last operand is infinity for infinity, and NaN for NaN and negative numbers.
-  return select(positiveAndFinite, result, select(x == 0, -infinity, mad(x, infinity, infinity)));
+  Expr positiveAndNormal = (x.asInteger().asUnsigned() - 0x800000) < 0x7f000000;
+  return unlessRare(logarithmOfNormal(x, 0, base), ~positiveAndNormal, [&] {
+    // The last operand is infinity for infinity, and NaN for NaN and negative numbers.
+    Expr special = select(x == 0, -infinity, mad(x, infinity, infinity));
+    return select((x > 0) & (x < 1), logarithmOfNormal(x * 0x1p23, -23, base), special);
+  });
 }
 
 Expr sineOrCosine(Expr x, bool cosine) {
