@@ -39,10 +39,31 @@ private:
   clang::CodeGenerator *generator = nullptr;
 };
 
+class WatchedDisk : public vfs::ProxyFileSystem {
+public:
+  explicit WatchedDisk(const Source &source)
+      : ProxyFileSystem(vfs::createPhysicalFileSystem()), source(source) {}
+
+  ErrorOr<vfs::Status> status(const Twine &path) override { return ProxyFileSystem::status(watch(path)); }
+  bool exists(const Twine &path) override { return ProxyFileSystem::exists(watch(path)); }
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
+    return ProxyFileSystem::openFileForRead(watch(path));
+  }
+
+private:
+  std::string watch(const Twine &path) const {
+    if (source.onFileLookup)
+      source.onFileLookup(path.str());
+    return path.str();
+  }
+
+  const Source &source;
+};
+
 /// The real files, under the source, its headers and Picket's.
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Source &source, StringRef path,
                                                    const ClangJob &job) {
-  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::createPhysicalFileSystem());
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(source));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
   memory->addFile(path, 0, MemoryBuffer::getMemBuffer(source.contents, path));

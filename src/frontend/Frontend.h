@@ -2,6 +2,7 @@
 #include "ir/KernelModule.h"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <span>
 
@@ -16,6 +17,8 @@ struct Source {
   std::vector<std::string> options; ///< As `clBuildProgram` takes them. `-x cuda` overrides `language`.
   std::map<std::string, std::string> headers;      ///< Text by the name that includes it.
   std::map<uint32_t, std::string> specializations; ///< The bytes of SPIR-V constants, by id.
+  /// If set, hears of each path on disk that the compiler looks at, whether or not something is there.
+  std::function<void(const std::string &)> onFileLookup;
 };
 
 struct Compiled {

@@ -1,6 +1,7 @@
 // Compiling and linking. All of it happens inside the call, and a callback follows at once.
 
 #include "api/opencl/Program.h"
+#include "runtime/CachedBuild.h"
 #include "support/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -82,8 +83,9 @@ void runFrontEnd(Program &program, const Request &request, const Stage &stage, c
   run(program, request, stage, type, [&](const Device &) {
     if (!compiled) {
       source.options = frontend::splitOptions(request.options);
-      compiled =
-          type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? frontend::build(source) : frontend::compile(source);
+      compiled = runtime::buildCached(source, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE
+                                                  ? frontend::LinkOutput::Program
+                                                  : frontend::LinkOutput::Library);
     }
     return *compiled;
   });
