@@ -1,5 +1,6 @@
 // The one place that knows every device.
 
+#include "devices/cpu/run/CpuDevice.h"
 #include "devices/cuda/run/CudaDevice.h"
 #include "runtime/Device.h"
 #include "support/Error.h"
@@ -17,6 +18,8 @@ std::vector<Device *> findDevices() {
   if (!only || *only == "cuda")
     for (std::unique_ptr<Device> &gpu : cuda::createDevices())
       found.push_back(gpu.release());
+  if (!only || *only == "cpu")
+    found.push_back(cpu::createDevice().release());
   return found;
 }
 

@@ -18,9 +18,8 @@ bool parseInferSpaces(StringRef name, FunctionPassManager &passes, ArrayRef<Pass
   return true;
 }
 
-} // namespace
-
-void runPasses(Module &module, StringRef pipeline, TargetMachine *target) {
+template <class Unit>
+void runOn(Unit &unit, StringRef pipeline, TargetMachine *target) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
@@ -33,10 +32,21 @@ void runPasses(Module &module, StringRef pipeline, TargetMachine *target) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
-  ModulePassManager passes;
+  PassManager<Unit> passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     internalError(toString(std::move(error)));
-  passes.run(module, modules);
+  if constexpr (std::is_same_v<Unit, Module>)
+    passes.run(unit, modules);
+  else
+    passes.run(unit, functions);
+}
+
+} // namespace
+
+void runPasses(Module &module, StringRef pipeline, TargetMachine *target) { runOn(module, pipeline, target); }
+
+void runPasses(Function &function, StringRef pipeline, TargetMachine *target) {
+  runOn(function, pipeline, target);
 }
 
 } // namespace picket::ir

@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringRef.h>
 
 namespace llvm {
+class Function;
 class Module;
 class TargetMachine;
 } // namespace llvm
@@ -11,5 +12,6 @@ namespace picket::ir {
 /// Runs LLVM's passes, written as `opt -passes=` takes them. `target`, which may be null, gives costs.
 /// `infer-spaces<N>` is LLVM's `infer-address-spaces` for generic pointers in address space N.
 void runPasses(llvm::Module &module, llvm::StringRef pipeline, llvm::TargetMachine *target = nullptr);
+void runPasses(llvm::Function &function, llvm::StringRef pipeline, llvm::TargetMachine *target = nullptr);
 
 } // namespace picket::ir

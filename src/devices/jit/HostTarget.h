@@ -25,6 +25,8 @@ public:
   std::string_view isa() const { return bestIsa; }
   unsigned vectorBytes() const { return bestIsa == "avx512f" ? 64 : bestIsa.starts_with("avx") ? 32 : 16; }
   bool hasMaskRegisters() const { return bestIsa == "avx512f"; }
+  /// Whether gather and scatter instructions beat scalar code. AMD's do not.
+  bool hasFastGathers() const { return hasMaskRegisters() && !cpuName.starts_with("znver"); }
 
   /// One for each compilation, since threads cannot share it. `optimization` is 0 to 3.
   std::unique_ptr<llvm::TargetMachine> makeMachine(unsigned optimization = 2) const;

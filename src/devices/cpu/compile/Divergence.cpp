@@ -1,0 +1,192 @@
+// Divergence analysis.
+//
+// Values and control flow depend on each other. A branch on a varying value parts the lanes, and a phi is
+// varying where parted lanes meet, even if each of its inputs is uniform:
+//
+//     if (id < n)          a divergent branch
+//       x = 1;             reached Partly
+//     else
+//       x = 2;             reached Partly
+//     use(x);              Rejoined: all lanes are back, and x is varying
+//
+// Both questions are answered by one walk over the control tree in preorder, repeated until nothing changes.
+// It starts from the hope that all is uniform, and every change gives up some of that hope, so it ends.
+//
+// Each edge is followed up the tree from its source to its target's parent. It carries *all* the lanes of the
+// ancestors that it passes for as long as its branch is uniform and each node passed keeps its parent's
+// lanes. From there on it carries strays. Then:
+//
+//   - a node that no strays enter is reached Together, and its phis are as uniform as their inputs;
+//   - a node is Rejoined if no strays of its parent have been sent beyond it, and is otherwise reached
+//   Partly;
+//   - a loop is divergent if strays leave its body. Its exits are then entered by strays, so whatever leaves
+//   it is
+//     varying, while its own counter stays uniform among the lanes that are still inside.
+
+#include "devices/cpu/compile/Divergence.h"
+
+#include "ir/Operations.h"
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+bool acquires(const Instruction &instruction) {
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    return isAcquireOrStronger(update->getOrdering());
+  if (const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
+    return isAcquireOrStronger(exchange->getMergedOrdering());
+  if (const auto *load = dyn_cast<LoadInst>(&instruction))
+    return isAcquireOrStronger(load->getOrdering());
+  return isa<FenceInst, ir::FenceCall>(instruction);
+}
+
+/// For a vector that is one sub-group.
+bool hasOneResult(const ir::CollectiveCall &call, function_ref<Shape(const Value *)> shapeOf) {
+  if (!shapeOf(call.mask()).isUniform())
+    return false;
+  switch (call.op()) {
+  case ir::CollectiveOp::Any:
+  case ir::CollectiveOp::All:
+  case ir::CollectiveOp::Broadcast: return true;
+  case ir::CollectiveOp::Ballot:
+  case ir::CollectiveOp::Shuffle: return shapeOf(call.operand()).isUniform();
+  case ir::CollectiveOp::Reduce:
+    return isa<Constant>(call.operand()) && cast<Constant>(call.operand())->isNullValue();
+  default: return false;
+  }
+}
+
+} // namespace
+
+Divergence::Divergence(Function &function, ArrayRef<Shape> arguments, unsigned rowLength, Among among)
+    : controlTree(function), rowLength(rowLength), among(among), facts(controlTree.preorder().size()) {
+  memoryMayChange = among == Among::Group && any_of(instructions(function), acquires);
+  for (auto [argument, shape] : zip(function.args(), arguments))
+    shapes[&argument] = shape;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Facts &known : facts)
+      known.strayReach = 0;
+    for (const Node *node : controlTree.preorder())
+      changed |= visit(*node);
+  }
+}
+
+Shape Divergence::shapeOf(const Value *value) const {
+  auto found = shapes.find(value);
+  if (found != shapes.end())
+    return found->second;
+  return isa<Instruction>(value) ? Shape() : Shape::uniform();
+}
+
+bool Divergence::hasDivergentBranch(const Node &node) const {
+  const auto *branch = dyn_cast<BranchInst>(node.block->getTerminator());
+  return branch && branch->isConditional() && !shapeOf(branch->getCondition()).isUniform();
+}
+
+bool Divergence::keepsLanes(const Node &node) const {
+  return node.isLoopBody() ? !isDivergent(*node.parent) : arrival(node) != Arrival::Partly;
+}
+
+bool Divergence::isConverged(const BasicBlock &block) const {
+  const Node *node = &controlTree.nodeOf(block);
+  while (node && keepsLanes(*node))
+    node = node->parent;
+  return !node;
+}
+
+bool Divergence::visit(const Node &node) {
+  Facts &known = facts[node.order];
+  if (known.enteredApart)
+    known.arrival = facts[node.parent->order].strayReach > node.order ? Arrival::Partly : Arrival::Rejoined;
+  if (node.isLoop())
+    return false;
+
+  bool changed = false;
+  for (const Instruction &instruction : *node.block) {
+    const auto *phi = dyn_cast<PHINode>(&instruction);
+    Shape old = shapeOf(&instruction);
+    Shape shape = join(old, phi ? shapeOfPhi(*phi) : shapeOfInstruction(instruction));
+    if (shape != old) {
+      shapes[&instruction] = shape;
+      changed = true;
+    }
+  }
+  if (succ_empty(node.block))
+    changed |= followEdge(node, nullptr);
+  for (const BasicBlock *successor : successors(node.block))
+    changed |= followEdge(node, &controlTree.target(node, *successor));
+  return changed;
+}
+
+/// `to` is null for a return. Says whether a loop was found to be divergent.
+bool Divergence::followEdge(const Node &from, const Node *to) {
+  bool isBackEdge = to && to->isLoopBody();
+  const Node *top = !to ? &controlTree.root() : isBackEdge ? to : to->parent;
+  unsigned reach = !to || isBackEdge ? top->end : to->order;
+  bool strays = hasDivergentBranch(from);
+  bool changed = false;
+  for (const Node *node = &from;; node = node->parent) {
+    if (strays)
+      facts[node->order].strayReach = std::max(facts[node->order].strayReach, reach);
+    if (node == top)
+      break;
+    if (strays && node->isLoopBody())
+      changed |= !std::exchange(facts[node->parent->order].divergent, true);
+    strays |= !keepsLanes(*node);
+  }
+  if (strays && to && !isBackEdge)
+    facts[to->order].enteredApart = true;
+  return changed;
+}
+
+Shape Divergence::shapeOfPhi(const PHINode &phi) const {
+  if (arrival(controlTree.nodeOf(*phi.getParent())) != Arrival::Together)
+    return Shape::varying();
+  Shape shape;
+  for (const Value *incoming : phi.incoming_values())
+    if (!isa<UndefValue>(incoming))
+      shape = join(shape, shapeOf(incoming));
+  // Nothing but undefined values has come in so far, and users must not wait for more.
+  return shape.kind == Shape::Unknown ? Shape::uniform() : shape;
+}
+
+Shape Divergence::shapeOfInstruction(const Instruction &instruction) const {
+  auto lookUp = [&](const Value *value) { return shapeOf(value); };
+  if (const auto *collective = dyn_cast<ir::CollectiveCall>(&instruction))
+    return among == Among::Lanes && hasOneResult(*collective, lookUp) ? Shape::uniform() : Shape::varying();
+
+  bool uniformOperands =
+      all_of(instruction.operand_values(), [&](const Value *value) { return shapeOf(value).isUniform(); });
+  if (const auto *load = dyn_cast<LoadInst>(&instruction)) {
+    if (!uniformOperands)
+      return hintedShape(*load);
+    bool stable = among == Among::Lanes || (load->isSimple() && !memoryMayChange);
+    return stable ? Shape::uniform() : Shape::varying();
+  }
+  // Doing these once is as good as doing them for each lane.
+  if (isa<StoreInst, FenceInst, MemSetInst, MemCpyInst>(instruction))
+    return uniformOperands ? Shape::uniform() : Shape::varying();
+  if (instruction.mayReadOrWriteMemory())
+    return Shape::varying();
+  return uniformOperands ? Shape::uniform() : deriveShape(instruction, lookUp, rowLength);
+}
+
+void Divergence::print(raw_ostream &stream) const {
+  constexpr std::array arrivals{"together", "rejoined", "partly"};
+  for (const Node *node : controlTree.preorder()) {
+    stream << node->block->getName() << ": ";
+    if (node->isLoop()) {
+      stream << (isDivergent(*node) ? "divergent" : "uniform") << " loop\n";
+      continue;
+    }
+    stream << arrivals[static_cast<size_t>(arrival(*node))] << "\n";
+    for (const Instruction &instruction : *node->block)
+      if (instruction.hasName())
+        stream << "  %" << instruction.getName() << ": " << shapeOf(&instruction) << "\n";
+  }
+}
+
+} // namespace picket::cpu

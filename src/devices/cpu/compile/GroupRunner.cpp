@@ -1,0 +1,339 @@
+#include "devices/cpu/compile/GroupRunner.h"
+
+#include "ir/Model.h"
+#include "support/Error.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+constexpr unsigned turnsBeforeRelaxing = 1024;
+
+Value *readRecord(IRBuilderBase &builder, Value *record, size_t offset, Type *type = nullptr) {
+  return builder.CreateLoad(type ? type : builder.getInt64Ty(),
+                            builder.CreatePtrAdd(record, builder.getInt64(offset)));
+}
+
+/// The runner only finds the pieces of scratch memory. It hands them to the function that does the work as
+/// `noalias` arguments, which tells LLVM that they overlap neither each other nor any buffer.
+class Pieces {
+public:
+  Pieces(Module &module, Function &runner)
+      : builder(BasicBlock::Create(module.getContext(), "entry", &runner)), runner(runner) {
+    arguments = {runner.getArg(0), runner.getArg(2), runner.getArg(3)};
+  }
+
+  static constexpr unsigned recordArgument = 0, firstArgument = 1, lastArgument = 2;
+
+  /// These return the number of the argument.
+  unsigned reserve(size_t bytes, Align alignment, unsigned space) {
+    size_t start = alignTo(end, std::max(alignment, Align(64)));
+    end = start + bytes + scratchPadding;
+    return addAt(builder.getInt64(start), space);
+  }
+
+  unsigned addDynamicLocal() {
+    return addAt(readRecord(builder, runner.getArg(0), offsetof(LaunchRecord, dynamicLocalOffset)),
+                 ir::LocalSpace);
+  }
+
+  unsigned addLocalArgument(size_t offset) {
+    Value *block =
+        readRecord(builder, runner.getArg(0), offsetof(LaunchRecord, arguments), builder.getPtrTy());
+    return addAt(readRecord(builder, block, offset), ir::LocalSpace);
+  }
+
+  Function &declareWorker() {
+    auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
+    Function &worker = *Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
+                                         Function::InternalLinkage, "groups", runner.getParent());
+    for (Argument &piece : drop_begin(worker.args(), lastArgument + 1)) {
+      piece.addAttr(Attribute::NoAlias);
+      piece.addAttr(Attribute::getWithAlignment(worker.getContext(), Align(64)));
+    }
+    worker.addFnAttr(Attribute::NoUnwind);
+    worker.addFnAttr("probe-stack", "inline-asm");
+    builder.CreateCall(&worker, arguments);
+    builder.CreateRetVoid();
+    return worker;
+  }
+
+  size_t bytes() const { return end; }
+
+private:
+  unsigned addAt(Value *offset, unsigned space) {
+    arguments.push_back(
+        builder.CreateAddrSpaceCast(builder.CreatePtrAdd(runner.getArg(1), offset), builder.getPtrTy(space)));
+    return arguments.size() - 1;
+  }
+
+  IRBuilder<> builder;
+  Function &runner;
+  SmallVector<Value *> arguments;
+  size_t end = scratchPadding;
+};
+
+/// Runs one group's regions, each when its turn has come.
+class Schedule {
+public:
+  Schedule(IRBuilder<> &builder, const GroupGeometry &geometry, const Regions &regions,
+           ArrayRef<RegionCode> code, SmallVector<Value *> arguments)
+      : builder(builder), geometry(geometry), regions(regions), code(code), arguments(std::move(arguments)) {}
+
+  /// Leaves the builder where the group has finished.
+  SmallVector<CallInst *> emit() {
+    finished = newBlock("finished");
+    for (size_t index = 0; index < regions.all.size(); ++index)
+      starts.push_back(newBlock("region" + Twine(index)));
+    bool takesTurns =
+        any_of(regions.all, [](const Region &region) { return region.after != Pause::Barrier; });
+    BasicBlock *turn = takesTurns ? newBlock("turn") : nullptr;
+    builder.CreateStore(Constant::getNullValue(regions.groupState), arguments[GroupStateOut]);
+    builder.CreateBr(starts[0]);
+
+    for (auto [index, region] : enumerate(regions.all)) {
+      if (region.after != Pause::Barrier)
+        continue;
+      builder.SetInsertPoint(starts[index]);
+      builder.CreateStore(builder.getInt32(0), field(NextBarrierField));
+      builder.CreateStore(builder.CreateLoad(regions.groupState, arguments[GroupStateOut]),
+                          arguments[GroupStateIn]);
+      emitRegion(index);
+      if (turn)
+        builder.CreateBr(turn);
+      else
+        passBarrier(region.successors);
+    }
+    if (turn)
+      emitTurns(turn);
+    builder.SetInsertPoint(finished);
+    return calls;
+  }
+
+private:
+  BasicBlock *newBlock(const Twine &name) {
+    return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
+  }
+
+  Value *field(unsigned index) {
+    return builder.CreateStructGEP(regions.groupState, arguments[GroupStateOut], index);
+  }
+
+  void call(Function *function, Value *firstItem) {
+    for (unsigned id = 0; id < itemIdCount; ++id)
+      arguments[id] = geometry.emitId(builder, static_cast<ItemParameter>(id), firstItem);
+    calls.push_back(builder.CreateCall(function, arguments));
+  }
+
+  void emitRegion(unsigned index) {
+    auto [width, whole, rest] = code[index];
+    unsigned vectors = geometry.items() / width;
+    if (vectors == 1) {
+      call(whole, builder.getInt32(0));
+    } else if (vectors > 1) {
+      BasicBlock *before = builder.GetInsertBlock();
+      BasicBlock *loop = newBlock("items");
+      BasicBlock *after = newBlock("items_done");
+      builder.CreateBr(loop);
+      builder.SetInsertPoint(loop);
+      PHINode *first = builder.CreatePHI(builder.getInt32Ty(), 2, "first");
+      call(whole, first);
+      Value *next = builder.CreateAdd(first, builder.getInt32(width), "", true, true);
+      first->addIncoming(builder.getInt32(0), before);
+      first->addIncoming(next, loop);
+      builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt32(vectors * width)), loop, after);
+      builder.SetInsertPoint(after);
+    }
+    if (rest)
+      call(rest, builder.getInt32(vectors * width));
+  }
+
+  void passBarrier(ArrayRef<unsigned> candidates) {
+    SwitchInst *choice =
+        builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), field(NextBarrierField)), finished);
+    for (unsigned next : candidates)
+      choice->addCase(builder.getInt32(next), starts[next]);
+  }
+
+  /// Gives each region that items wait for a turn, until all items are at a barrier or have returned.
+  void emitTurns(BasicBlock *turn) {
+    BasicBlock &entry = turn->getParent()->getEntryBlock();
+    IRBuilder<> atEntry(&entry, entry.begin());
+    Value *turns = atEntry.CreateAlloca(builder.getInt32Ty());
+    atEntry.CreateStore(builder.getInt32(0), turns);
+
+    builder.SetInsertPoint(turn);
+    SmallVector<unsigned> barriers;
+    SmallVector<Value *> flags;
+    for (auto [index, region] : drop_begin(enumerate(regions.all))) {
+      if (region.after == Pause::Barrier) {
+        barriers.push_back(index);
+        continue;
+      }
+      Value *flag = flags.emplace_back(field(FirstWaitingField + index));
+      BasicBlock *next = newBlock("next_turn");
+      builder.CreateCondBr(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), flag)),
+                           starts[index], next);
+      builder.SetInsertPoint(starts[index]);
+      builder.CreateStore(builder.getInt8(0), flag);
+      emitRegion(index);
+      builder.CreateBr(next);
+      builder.SetInsertPoint(next);
+    }
+    Value *waiting = builder.CreateOr(map_to_vector(
+        flags, [&](Value *flag) -> Value * { return builder.CreateLoad(builder.getInt8Ty(), flag); }));
+    BasicBlock *again = newBlock("again");
+    BasicBlock *relax = newBlock("relax");
+    BasicBlock *settled = newBlock("settled");
+    builder.CreateCondBr(builder.CreateIsNotNull(waiting), again, settled);
+
+    // The group that this one waits for may need the core.
+    builder.SetInsertPoint(again);
+    Value *count = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), turns), builder.getInt32(1));
+    builder.CreateStore(count, turns);
+    builder.CreateCondBr(
+        builder.CreateIsNull(builder.CreateURem(count, builder.getInt32(turnsBeforeRelaxing))), relax, turn);
+    builder.SetInsertPoint(relax);
+    builder.CreateCall(turn->getModule()->getOrInsertFunction(relaxSymbol, builder.getVoidTy()));
+    builder.CreateBr(turn);
+
+    builder.SetInsertPoint(settled);
+    passBarrier(barriers);
+  }
+
+  IRBuilder<> &builder;
+  const GroupGeometry &geometry;
+  const Regions &regions;
+  ArrayRef<RegionCode> code;
+  SmallVector<Value *> arguments;
+  SmallVector<BasicBlock *> starts;
+  BasicBlock *finished = nullptr;
+  SmallVector<CallInst *> calls;
+};
+
+/// Emits `body` in a loop over the worker's groups, with the group's id in each dimension.
+void forEachGroup(IRBuilder<> &builder, Function &worker, ArrayRef<Value *> counts,
+                  function_ref<void(ArrayRef<Value *>)> body) {
+  Value *first = worker.getArg(Pieces::firstArgument);
+  Value *rows = builder.CreateUDiv(first, counts[0]);
+  std::array initial{builder.CreateURem(first, counts[0]), builder.CreateURem(rows, counts[1]),
+                     builder.CreateUDiv(rows, counts[1]), first};
+  BasicBlock *before = builder.GetInsertBlock();
+  BasicBlock *loop = BasicBlock::Create(builder.getContext(), "group", &worker);
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  auto ids = map_to_vector(initial, [&](Value *start) -> Value * {
+    PHINode *id = builder.CreatePHI(start->getType(), 2);
+    id->addIncoming(start, before);
+    return id;
+  });
+  body(ArrayRef(ids).take_front(3));
+
+  auto advance = [&](Value *id, Value *next) {
+    cast<PHINode>(id)->addIncoming(next, builder.GetInsertBlock());
+  };
+  Value *carry = builder.getTrue();
+  for (unsigned d = 0; d < 3; ++d) {
+    Value *next = builder.CreateAdd(ids[d], builder.CreateZExt(carry, builder.getInt64Ty()));
+    carry = builder.CreateICmpEQ(next, counts[d]);
+    advance(ids[d], builder.CreateSelect(carry, builder.getInt64(0), next));
+  }
+  Value *next = builder.CreateAdd(ids[3], builder.getInt64(1));
+  advance(ids[3], next);
+  BasicBlock *done = BasicBlock::Create(builder.getContext(), "done", &worker);
+  builder.CreateCondBr(builder.CreateICmpULT(next, worker.getArg(Pieces::lastArgument)), loop, done);
+  builder.SetInsertPoint(done);
+  builder.CreateRetVoid();
+}
+
+} // namespace
+
+size_t buildGroupRunner(Module &module, const ir::Signature &signature, const GroupGeometry &geometry,
+                        const Regions &regions, ArrayRef<RegionCode> code, size_t privateBytes) {
+  IRBuilder<> builder(module.getContext());
+  Type *pointer = builder.getPtrTy();
+  Type *word = builder.getInt64Ty();
+  Function &runner =
+      *Function::Create(FunctionType::get(builder.getVoidTy(), {pointer, pointer, word, word}, false),
+                        Function::ExternalLinkage, runnerSymbol, module);
+  runner.addFnAttr(Attribute::NoUnwind);
+  Pieces pieces(module, runner);
+  unsigned privatePiece = pieces.reserve(privateBytes, Align(scratchPadding), ir::PrivateSpace);
+  unsigned itemPiece = pieces.reserve(regions.itemStateBytes, Align(128), ir::PrivateSpace);
+  SmallVector<std::pair<GlobalVariable *, unsigned>> localPieces;
+  std::optional<unsigned> dynamicPiece;
+  for (GlobalVariable &variable : module.globals()) {
+    if (variable.getAddressSpace() != ir::LocalSpace)
+      continue;
+    if (variable.isDeclaration() && !dynamicPiece)
+      dynamicPiece = pieces.addDynamicLocal();
+    const DataLayout &layout = module.getDataLayout();
+    localPieces.emplace_back(&variable,
+                             variable.isDeclaration()
+                                 ? *dynamicPiece
+                                 : pieces.reserve(layout.getTypeAllocSize(variable.getValueType()),
+                                                  layout.getPreferredAlign(&variable), ir::LocalSpace));
+  }
+  std::vector<size_t> offsets = argumentOffsets(signature);
+  DenseMap<size_t, unsigned> argumentPieces;
+  for (auto [index, parameter] : enumerate(signature.parameters))
+    if (parameter.kind == ir::ParameterKind::LocalPointer)
+      argumentPieces[index] = pieces.addLocalArgument(offsets[index]);
+
+  Function &worker = pieces.declareWorker();
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", &worker));
+  Value *record = worker.getArg(Pieces::recordArgument);
+  SmallVector<Value *> arguments(FirstKernelParameter);
+  arguments[GroupStateIn] = builder.CreateAlloca(regions.groupState);
+  arguments[GroupStateOut] = builder.CreateAlloca(regions.groupState);
+  arguments[Record] = record;
+  arguments[PrivateMemory] = worker.getArg(privatePiece);
+  arguments[ItemState] = worker.getArg(itemPiece);
+  arguments[Dimensions] = readRecord(builder, record, offsetof(LaunchRecord, dimensions));
+  for (size_t d = 0; d < 3; ++d) {
+    arguments[GroupCount + d] = readRecord(builder, record, offsetof(LaunchRecord, groupCount) + 8 * d);
+    arguments[GlobalSize + d] = readRecord(builder, record, offsetof(LaunchRecord, globalSize) + 8 * d);
+    arguments[GlobalOffset + d] = readRecord(builder, record, offsetof(LaunchRecord, globalOffset) + 8 * d);
+  }
+  Value *block = readRecord(builder, record, offsetof(LaunchRecord, arguments), pointer);
+  Function &sample = *(code.front().whole ? code.front().whole : code.front().rest);
+  for (auto [index, parameter] : enumerate(signature.parameters)) {
+    Type *type = sample.getArg(FirstKernelParameter + index)->getType();
+    Value *address = builder.CreatePtrAdd(block, builder.getInt64(offsets[index]));
+    if (parameter.kind == ir::ParameterKind::LocalPointer)
+      arguments.push_back(worker.getArg(argumentPieces[index]));
+    else if (parameter.kind == ir::ParameterKind::Value && type->isPointerTy())
+      arguments.push_back(builder.CreateAddrSpaceCast(address, type));
+    else
+      arguments.push_back(builder.CreateAlignedLoad(type, address, Align(parameter.alignment)));
+  }
+
+  SmallVector<CallInst *> calls;
+  forEachGroup(builder, worker, ArrayRef(arguments).slice(GroupCount, 3), [&](ArrayRef<Value *> ids) {
+    copy(ids, arguments.begin() + GroupId);
+    calls = Schedule(builder, geometry, regions, code, arguments).emit();
+  });
+  for (CallInst *call : calls) {
+    Function *region = call->getCalledFunction();
+    InlineFunctionInfo unused;
+    ensure(InlineFunction(*call, unused, false, nullptr, /*InsertLifetime=*/false).isSuccess(),
+           "a region cannot be inlined");
+    region->eraseFromParent();
+  }
+  for (auto [variable, piece] : localPieces) {
+    convertUsersOfConstantsToInstructions(variable);
+    variable->replaceUsesWithIf(worker.getArg(piece),
+                                [](const Use &use) { return isa<Instruction>(use.getUser()); });
+    variable->replaceAllUsesWith(Constant::getNullValue(variable->getType()));
+    variable->eraseFromParent();
+  }
+  return pieces.bytes();
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,53 @@
+#include "devices/cpu/compile/KernelTraits.h"
+
+#include "ir/Operations.h"
+#include "ir/Reach.h"
+#include "ir/Signature.h"
+#include "support/Error.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+// One register of AVX-512 or two of AVX2. It is the same everywhere, so that results are too.
+constexpr unsigned defaultSubGroupSize = 16;
+
+void observe(const Instruction &instruction, KernelTraits &traits) {
+  if (const auto *call = dyn_cast<ir::QueryCall>(&instruction)) {
+    using enum ir::Query;
+    traits.seesSubGroups |= call->query() >= Lane;
+    traits.seesGroups |= !is_contained({GlobalId, GlobalSize, GlobalOffset, Dimensions}, call->query());
+  }
+  const auto *barrier = dyn_cast<ir::BarrierCall>(&instruction);
+  traits.seesSubGroups |=
+      isa<ir::CollectiveCall>(instruction) || (barrier && !ir::isWorkGroup(barrier->who()));
+  // A kernel that can wait relies on the order of its groups.
+  bool mayWait = (isa<ir::AtomicCall>(instruction) || instruction.isVolatile()) && !instruction.use_empty();
+  traits.seesGroups |= traits.seesSubGroups || barrier || mayWait || isa<ir::AsyncCopyCall>(instruction);
+  traits.seesGroups |= any_of(instruction.operand_values(), [](const Value *operand) {
+    return operand->getType()->isPointerTy() &&
+           operand->getType()->getPointerAddressSpace() == ir::LocalSpace;
+  });
+}
+
+} // namespace
+
+KernelTraits traitsOf(const Function &kernel) {
+  ir::Signature signature = ir::readSignature(kernel);
+  KernelTraits traits{.subGroupSize = signature.requiredSubGroupSize.value_or(defaultSubGroupSize),
+                      .seesGroups = signature.staticLocalBytes > 0};
+  if (!is_contained({8U, 16U, 32U}, traits.subGroupSize))
+    throw Error(ErrorKind::BuildFailed,
+                formatv("error: kernel '{0}' requires sub-groups of {1}, but the device has 8, 16 and 32\n",
+                        signature.sourceName, traits.subGroupSize));
+  for (const GlobalValue *reached : ir::reachedFrom({&kernel}))
+    if (const auto *function = dyn_cast<Function>(reached))
+      for (const Instruction &instruction : instructions(*function))
+        observe(instruction, traits);
+  return traits;
+}
+
+} // namespace picket::cpu

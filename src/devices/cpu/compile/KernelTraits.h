@@ -1,0 +1,19 @@
+#pragma once
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace picket::cpu {
+
+/// What can be told of a kernel before it is compiled.
+struct KernelTraits {
+  unsigned subGroupSize = 0;
+  bool seesSubGroups = false;
+  bool seesGroups = false; ///< If not, its work-items may be grouped in any way.
+};
+
+/// Throws BuildFailed for a required sub-group size that the device lacks.
+KernelTraits traitsOf(const llvm::Function &kernel);
+
+} // namespace picket::cpu

@@ -1,0 +1,154 @@
+#include "devices/cpu/compile/Pipeline.h"
+
+#include "builtins/HostMath.h"
+#include "devices/cpu/compile/GroupRunner.h"
+#include "devices/cpu/compile/KernelTraits.h"
+#include "devices/cpu/compile/PrivateMemory.h"
+#include "devices/cpu/compile/WideMasks.h"
+#include "devices/jit/ProgramVariables.h"
+#include "ir/GroupOperations.h"
+#include "ir/Inlining.h"
+#include "ir/NativeAtomics.h"
+#include "ir/Operations.h"
+#include "ir/Optimizer.h"
+#include "ir/Passes.h"
+#include "support/Error.h"
+#include "support/Settings.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+constexpr unsigned widestVector = 64;
+
+GroupGeometry geometryOf(const Variant &variant, const KernelTraits &traits, const CompileOptions &options) {
+  unsigned widest = std::max(options.target.vectorBytes(), options.forcedWidth);
+  return {.size = variant.groupSize,
+          .subGroupSize = traits.subGroupSize,
+          .blockSize = std::max(std::min(widest, bit_ceil(variant.items())),
+                                traits.seesSubGroups ? traits.subGroupSize : 1)};
+}
+
+/// Hints that are about one work-item's run through the function, which is about to be cut up and widened.
+void dropHints(Function &function) {
+  for (Instruction *instruction : ir::collect<Instruction>(function)) {
+    instruction->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+    instruction->setMetadata(LLVMContext::MD_noalias, nullptr);
+    const auto *intrinsic = dyn_cast<IntrinsicInst>(instruction);
+    if (intrinsic && intrinsic->use_empty() &&
+        (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch))
+      instruction->eraseFromParent();
+  }
+}
+
+void reportMasks(const Regions &regions, Remarks &remarks) {
+  bool yields = any_of(regions.all, [](const Region &region) { return region.after == Pause::Yield; });
+  for (const Region &region : drop_begin(regions.all)) {
+    if (region.after == Pause::Yield)
+      remarks.add(region.location,
+                  "this loop may wait for another work-item, so the others get a turn in each round");
+    else if (region.after == Pause::Barrier && !region.isMasked)
+      remarks.add(region.location, "barrier needs no mask: no work-item returns before it unless all do");
+    else if (region.after == Pause::Barrier)
+      remarks.add(region.location, yields
+                                       ? "barrier needs a mask: work-items take turns in a loop that waits"
+                                       : "barrier needs a mask: some work-items may have returned before it");
+  }
+}
+
+/// One thread runs the group, so nothing can come between its load and its store.
+void unlockOwnAtomics(Function &function) {
+  for (AtomicRMWInst *update : ir::collect<AtomicRMWInst>(function))
+    if (accessesOwnMemory(*update))
+      lowerAtomicRMWInst(update);
+  for (AtomicCmpXchgInst *exchange : ir::collect<AtomicCmpXchgInst>(function))
+    if (accessesOwnMemory(*exchange))
+      lowerAtomicCmpXchgInst(exchange);
+}
+
+std::string finalPasses(bool isOneItem) {
+  std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+                       "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),";
+  // A lone work-item has no neighbours to share a vector with, so its own loops must fill one.
+  if (isOneItem)
+    passes += "loop(loop-rotate,loop-idiom),loop-vectorize,slp-vectorizer,loop-unroll<O2>,";
+  return "always-inline,function(" + passes +
+         "early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
+}
+
+} // namespace
+
+CompileOptions CompileOptions::fromSettings(jit::HostTarget target) {
+  unsigned width = settings::number("PICKET_WIDTH", 1, widestVector).value_or(0);
+  if (width && !isPowerOf2_32(width))
+    throw Error(ErrorKind::InvalidArgument,
+                "PICKET_WIDTH is " + std::to_string(width) + ", but must be a power of two");
+  return {std::move(target), ir::DebugOptions::fromSettings(), width};
+}
+
+Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, const Variant &variant,
+              const CompileOptions &options, TargetMachine &machine, Remarks *remarks) {
+  Lowered lowered{.module = source.load()};
+  Module &module = *lowered.module;
+  const ir::DebugOptions &debug = options.debug;
+  if (!remarks && !debug.dump)
+    StripDebugInfo(module);
+
+  jit::ProgramVariables::import(module);
+  ir::keepOnlyKernel(module, signature.name);
+  ir::inlineEverything(module);
+  Function &kernel = *module.getFunction(signature.name);
+  ir::lowerGroupOperations(kernel);
+  ir::lowerAtomicCalls(kernel);
+  GroupGeometry geometry = geometryOf(variant, traitsOf(kernel), options);
+  DISubprogram *place = kernel.getSubprogram();
+  Function &workItem = makeWorkItemFunction(kernel, variant, geometry);
+  debug.after("specializing", module);
+
+  // Barriers are still calls here, which is what keeps the optimizer from moving accesses across them.
+  ir::optimize(module, nullptr, {.forVectorizer = true, .unroll = debug.enabled("unroll")});
+  debug.after("optimizing the work-item", module);
+
+  // Private variables must not move before spin loops have been found, nor be reused while an item is paused.
+  dropHints(workItem);
+  SmallVector<Pause> pauses = lowerSynchronization(workItem);
+  size_t privateBytes =
+      placePrivateVariables(workItem, geometry, !pauses.empty(), debug.enabled("interleave"));
+  lowerSpaceQueries(workItem, privateBytes);
+  Regions regions = cutIntoRegions(workItem, pauses, geometry, debug.enabled("recompute"));
+  if (place)
+    regions.all.front().location = DILocation::get(module.getContext(), place->getLine(), 0, place);
+  if (remarks)
+    reportMasks(regions, *remarks);
+  debug.after("cutting into regions", module);
+
+  auto code = map_to_vector(regions.all, [&](const Region &region) {
+    return vectorize(region, geometry, options.target, debug, options.forcedWidth, remarks);
+  });
+  StripDebugInfo(module);
+  debug.after("widening", module);
+
+  lowered.facts = {.scratchBytes = buildGroupRunner(module, signature, geometry, regions, code, privateBytes),
+                   .privateBytes =
+                       privateBytes / (pauses.empty() ? geometry.blockSize : geometry.paddedItems()),
+                   .mayWait = any_of(pauses, [](const Pause &pause) { return pause.kind == Pause::Yield; })};
+  for (Function &function : module)
+    unlockOwnAtomics(function);
+  builtins::linkHostMath(module, options.target.isa());
+  options.target.retarget(module);
+  debug.after("building the loop over groups", module);
+
+  ir::runPasses(module, finalPasses(geometry.items() == 1), &machine);
+  if (!options.target.hasMaskRegisters() && debug.enabled("wide-masks"))
+    for (Function &function : module)
+      carryMasksWide(function);
+  debug.after("optimizing the group", module);
+  return lowered;
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,35 @@
+#pragma once
+#include "devices/cpu/compile/Remarks.h"
+#include "devices/cpu/compile/Variant.h"
+#include "devices/jit/HostTarget.h"
+#include "ir/OwnedModule.h"
+#include "ir/Steps.h"
+
+namespace picket::cpu {
+
+struct CompileOptions {
+  jit::HostTarget target;
+  ir::DebugOptions debug;
+  unsigned forcedWidth = 0; ///< Work-items that run together, or 0 to let the cost model choose.
+
+  /// From PICKET_WIDTH and the debugging settings.
+  static CompileOptions fromSettings(jit::HostTarget target);
+};
+
+/// What a launch must know of compiled code.
+struct RunnerFacts {
+  uint64_t scratchBytes = 0; ///< Before the launch's own local memory.
+  uint64_t privateBytes = 0; ///< For each work-item.
+  bool mayWait = false;      ///< A group may spin on what another writes.
+};
+
+struct Lowered {
+  ir::OwnedModule module; ///< Ready for code generation. It defines `runnerSymbol`.
+  RunnerFacts facts;
+};
+
+/// Takes one kernel through all of the back end's steps.
+Lowered lower(const ir::KernelModule &module, const ir::Signature &signature, const Variant &variant,
+              const CompileOptions &options, llvm::TargetMachine &machine, Remarks *remarks = nullptr);
+
+} // namespace picket::cpu

@@ -1,0 +1,278 @@
+// Cutting a kernel into regions.
+//
+// A region is everything that a work-item can reach from one pause without passing another. Blocks that
+// several pauses reach are copied into each of their regions, so barriers may stand in any control flow:
+//
+//     x = in[id];                        region 0:  x = in[id]; step = 1; tile[id] = x;     -> 1
+//     for (step = 1; step < n; ...) {    region 1:  x += tile[id - step];                   -> 2
+//       tile[id] = x;  barrier;          region 2:  step *= 2;
+//       x += tile[id - step]; barrier;              if (step < n) tile[id] = x;             -> 1
+//     }                                             else out[id] = x;                       -> return
+//     out[id] = x;
+//
+// A value that outlives a pause is kept in one of three ways. It is computed again if that is cheap (an
+// address made from `id`). It is kept once if the whole group agrees on it (`step`): a region reads the old
+// copy and writes the new one, since its first items finish before its last ones start. Otherwise each item
+// keeps it in an array indexed by linear id (`x`), which the vectorizer turns into whole-vector loads and
+// stores like any other.
+//
+// A region ends by naming the next one in the group's state. That is all it takes if the whole group is sure
+// to arrive together. Where analysis cannot show that, because items may have returned or may be spinning,
+// each item also records where it stands, and the region is masked: it starts by sending away those that
+// stand elsewhere. Plain and alive-only barriers therefore get the same code.
+
+#include "devices/cpu/compile/Regions.h"
+
+#include "devices/cpu/compile/LiveValues.h"
+#include "ir/Operations.h"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+constexpr unsigned returned = std::numeric_limits<int32_t>::max();
+
+/// A value that outlives a pause. The uncut function reads and writes it through `variable`.
+struct Kept {
+  AllocaInst *variable;
+  BasicBlock *definedIn;
+  BitVector liveAt; ///< By pause.
+  Shape shape;
+  bool perItem;
+  size_t place; ///< An offset in the items' state, or a field of the group's.
+};
+
+class Cutter {
+public:
+  Cutter(Function &workItem, ArrayRef<Pause> unordered, const GroupGeometry &geometry)
+      : workItem(workItem), pauses(unordered), geometry(geometry), builder(workItem.getContext()) {}
+
+  Regions cut(bool mayRecompute) {
+    normalizeControlFlow(workItem);
+    Divergence inGroup(workItem, geometry.idShapesInGroup(), /*rowLength=*/8, Divergence::Among::Group);
+    // Regions are numbered in the order in which a sub-group's lanes must catch up with each other.
+    sort(pauses, [&](const Pause &left, const Pause &right) {
+      auto rank = [&](const Pause &pause) {
+        return std::pair(pause.kind == Pause::Barrier, inGroup.tree().nodeOf(*pause.resume).order);
+      };
+      return rank(left) < rank(right);
+    });
+    bool yields = hasPause(Pause::Yield);
+    regions.all.emplace_back();
+    for (const Pause &pause : pauses) {
+      regionAt[pause.resume] = regions.all.size();
+      regions.all.push_back(
+          {.after = pause.kind,
+           .isMasked = yields || !inGroup.isConverged(*pause.resume),
+           .location = pause.resume->getSinglePredecessor()->getTerminator()->getDebugLoc()});
+    }
+    if (mayRecompute)
+      recomputeCheapValues(findLiveValues(workItem, pauses), inGroup);
+    placeValues(inGroup);
+    for (unsigned index = 0; index < regions.all.size(); ++index)
+      extract(index);
+    workItem.eraseFromParent();
+    return std::move(regions);
+  }
+
+private:
+  bool hasPause(Pause::Kind kind) const {
+    return any_of(pauses, [&](const Pause &pause) { return pause.kind == kind; });
+  }
+
+  /// A mask is kept as wide as the comparisons that make and use it.
+  Type *storedType(Type *type) { return type->isIntegerTy(1) ? builder.getInt32Ty() : type; }
+
+  size_t reserveForItems(Type *type) {
+    size_t start = alignTo(regions.itemStateBytes, 128);
+    regions.itemStateBytes = start + geometry.paddedItems() * workItem.getDataLayout().getTypeAllocSize(type);
+    return start;
+  }
+
+  void placeValues(const Divergence &inGroup) {
+    SmallVector<Type *> fields{builder.getInt32Ty()};
+    if (hasPause(Pause::Yield))
+      fields.append(regions.all.size(), builder.getInt8Ty());
+    if (any_of(regions.all, [](const Region &region) { return region.isMasked; }))
+      positionOffset = reserveForItems(builder.getInt32Ty());
+
+    for (auto &[value, liveAt] : findLiveValues(workItem, pauses)) {
+      Shape shape = inGroup.shapeOf(value);
+      // Between two barriers the items can be in different iterations of a loop.
+      bool perItem = !shape.isUniform() || any_of(liveAt.set_bits(), [&](unsigned pause) {
+        return pauses[pause].kind != Pause::Barrier;
+      });
+      Type *type = storedType(value->getType());
+      size_t place = perItem ? reserveForItems(type) : fields.size();
+      if (!perItem)
+        fields.push_back(type);
+      kept.push_back({DemoteRegToStack(*value), value->getParent(), liveAt, shape, perItem, place});
+    }
+    regions.groupState = StructType::get(workItem.getContext(), fields);
+  }
+
+  Value *itemAddress(size_t offset, Type *type) {
+    Function &function = *builder.GetInsertBlock()->getParent();
+    return builder.CreateGEP(type, builder.CreatePtrAdd(function.getArg(ItemState), builder.getInt64(offset)),
+                             builder.CreateSExt(function.getArg(LinearId), builder.getInt64Ty()));
+  }
+
+  Value *groupAddress(ItemParameter state, unsigned field) {
+    return builder.CreateStructGEP(regions.groupState, builder.GetInsertBlock()->getParent()->getArg(state),
+                                   field);
+  }
+
+  Value *address(const Kept &value, ItemParameter groupState) {
+    return value.perItem ? itemAddress(value.place, storedType(value.variable->getAllocatedType()))
+                         : groupAddress(groupState, value.place);
+  }
+
+  void restore(const Kept &value, Value *variable, const Region &region) {
+    Type *type = value.variable->getAllocatedType();
+    LoadInst *load = builder.CreateLoad(storedType(type), address(value, GroupStateIn));
+    if (value.perItem && value.shape.hasBases() && !type->isIntegerTy(1)) {
+      Shape hint = value.shape;
+      if (region.isMasked || geometry.size[0] % 8 != 0)
+        hint.certainty = Shape::Sometimes;
+      hintShape(*load, hint);
+    }
+    builder.CreateStore(type->isIntegerTy(1) ? builder.CreateIsNeg(load) : load, variable);
+  }
+
+  void save(const Kept &value, Value *variable) {
+    Type *type = value.variable->getAllocatedType();
+    Value *current = builder.CreateLoad(type, variable);
+    builder.CreateStore(builder.CreateSExt(current, storedType(type)), address(value, GroupStateOut));
+  }
+
+  Value *positionAddress() { return itemAddress(positionOffset, builder.getInt32Ty()); }
+
+  void announce(unsigned next) {
+    if (regions.all[next].after == Pause::Barrier)
+      builder.CreateStore(builder.getInt32(next), groupAddress(GroupStateOut, NextBarrierField));
+    else
+      builder.CreateStore(builder.getInt8(1), groupAddress(GroupStateOut, FirstWaitingField + next));
+  }
+
+  /// Goes on only if `condition` holds. Otherwise runs `orElse` and returns.
+  void require(Value *condition, function_ref<void()> orElse) {
+    Function *function = builder.GetInsertBlock()->getParent();
+    BasicBlock *stay = BasicBlock::Create(builder.getContext(), "stay", function);
+    BasicBlock *go = BasicBlock::Create(builder.getContext(), "go", function);
+    builder.CreateCondBr(condition, go, stay);
+    builder.SetInsertPoint(stay);
+    orElse();
+    builder.CreateRetVoid();
+    builder.SetInsertPoint(go);
+  }
+
+  void admit(unsigned index) {
+    Value *position = builder.CreateLoad(builder.getInt32Ty(), positionAddress(), "position");
+    Value *hindmost = nullptr;
+    if (regions.all[index].after != Pause::Barrier && hasPause(Pause::Regroup))
+      hindmost = ir::CollectiveCall::create(builder, ir::CollectiveOp::Reduce, ir::Who::ActiveLanes,
+                                            ir::Combine::Min, position);
+    require(builder.CreateICmpEQ(position, builder.getInt32(index)), [] {});
+    if (hindmost)
+      require(builder.CreateICmpEQ(hindmost, builder.getInt32(index)), [&] { announce(index); });
+  }
+
+  SetVector<BasicBlock *> findBlocks(unsigned index) {
+    SetVector<BasicBlock *> blocks;
+    blocks.insert(index == 0 ? &workItem.getEntryBlock() : pauses[index - 1].resume);
+    for (size_t next = 0; next < blocks.size(); ++next)
+      for (BasicBlock *successor : successors(blocks[next])) {
+        if (unsigned other = regionAt.lookup(successor))
+          regions.all[index].successors.push_back(other);
+        else
+          blocks.insert(successor);
+      }
+    return blocks;
+  }
+
+  void extract(unsigned index) {
+    Region &region = regions.all[index];
+    SetVector<BasicBlock *> blocks = findBlocks(index);
+    Function &function = *Function::Create(workItem.getFunctionType(), Function::ExternalLinkage,
+                                           "region" + Twine(index), workItem.getParent());
+    function.setAttributes(workItem.getAttributes());
+    region.function = &function;
+    ValueToValueMapTy copies;
+    for (auto [original, copy] : zip(workItem.args(), function.args())) {
+      copy.setName(original.getName());
+      copies[&original] = &copy;
+    }
+    BasicBlock *entry = BasicBlock::Create(builder.getContext(), "entry", &function);
+    SmallVector<BasicBlock *> copied;
+    for (BasicBlock *block : blocks)
+      copies[block] = copied.emplace_back(CloneBasicBlock(block, copies, "", &function));
+
+    builder.SetInsertPoint(entry);
+    SmallVector<const Kept *> used;
+    SmallVector<AllocaInst *> variables;
+    for (const Kept &value : kept)
+      if (any_of(value.variable->users(), [&](User *user) { return copies.count(user); })) {
+        used.push_back(&value);
+        copies[value.variable] =
+            variables.emplace_back(builder.CreateAlloca(value.variable->getAllocatedType()));
+      }
+    if (region.isMasked)
+      admit(index);
+    for (auto [value, variable] : zip(used, variables))
+      if (index > 0 && value->liveAt[index - 1])
+        restore(*value, variable, region);
+    builder.CreateBr(copied.front());
+
+    bool recordsPosition = region.isMasked || any_of(region.successors, [&](unsigned next) {
+                             return regions.all[next].isMasked;
+                           });
+    for (auto [block, copy] : zip(blocks, copied)) {
+      for (PHINode &phi : copy->phis())
+        phi.removeIncomingValueIf(
+            [&](unsigned edge) { return !blocks.contains(phi.getIncomingBlock(edge)); });
+      unsigned next = regionAt.lookup(block->getSingleSuccessor());
+      if (!next && !succ_empty(block))
+        continue;
+      copy->getTerminator()->eraseFromParent();
+      builder.SetInsertPoint(copy);
+      if (next) {
+        for (auto [value, variable] : zip(used, variables))
+          if (value->liveAt[next - 1] && blocks.contains(value->definedIn))
+            save(*value, variable);
+        announce(next);
+      }
+      if (recordsPosition)
+        builder.CreateStore(builder.getInt32(next ? next : returned), positionAddress());
+      builder.CreateRetVoid();
+    }
+    remapInstructionsInBlocks(copied, copies);
+    for (AllocaInst *unused : ir::collect<AllocaInst>(function))
+      if (unused->getParent() != entry)
+        unused->eraseFromParent();
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables, dominators);
+  }
+
+  Function &workItem;
+  SmallVector<Pause> pauses;
+  const GroupGeometry &geometry;
+  IRBuilder<> builder;
+  Regions regions;
+  DenseMap<const BasicBlock *, unsigned> regionAt;
+  std::vector<Kept> kept;
+  size_t positionOffset = 0;
+};
+
+} // namespace
+
+Regions cutIntoRegions(Function &workItem, ArrayRef<Pause> pauses, const GroupGeometry &geometry,
+                       bool mayRecompute) {
+  return Cutter(workItem, pauses, geometry).cut(mayRecompute);
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,182 @@
+#include "devices/cpu/compile/Synchronization.h"
+
+#include "devices/cpu/compile/ControlTree.h"
+#include "ir/Operations.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+/// Whether another work-item can change the result without a race.
+bool polls(const Instruction &instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+/// Whether this is the success of a compare-exchange that expects what it last saw. Such a loop retries only
+/// when someone else has made progress, and waits for nobody.
+bool isRetryTest(const Instruction &instruction, const Loop &loop) {
+  using namespace PatternMatch;
+  const Value *source = nullptr;
+  const Value *expected = nullptr;
+  if (!match(&instruction, m_ExtractValue<1>(m_Value(source))) &&
+      !match(&instruction, m_c_ICmp(m_ExtractValue<0>(m_Value(source)), m_Value(expected))))
+    return false;
+  const auto *exchange = dyn_cast<AtomicCmpXchgInst>(source);
+  if (!exchange || (expected && expected != exchange->getCompareOperand()))
+    return false;
+  const Value *seen = exchange->getCompareOperand();
+  if (const auto *cast = dyn_cast<BitCastInst>(seen))
+    seen = cast->getOperand(0);
+  const auto *phi = dyn_cast<PHINode>(seen);
+  if (phi && phi->getParent() == loop.getHeader())
+    seen = phi->getIncomingValueForBlock(loop.getLoopLatch());
+  if (const auto *cast = dyn_cast<BitCastInst>(seen))
+    seen = cast->getOperand(0);
+  return !loop.isLoopInvariant(seen) &&
+         (isa<LoadInst>(seen) || match(seen, m_ExtractValue<0>(m_Specific(exchange))));
+}
+
+bool branchesOnPolling(const Loop &loop) {
+  SmallSetVector<const Instruction *, 16> sources;
+  for (const BasicBlock *block : loop.blocks())
+    sources.insert(block->getTerminator());
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const Instruction &source = *sources[next];
+    if (polls(source))
+      return true;
+    if (isRetryTest(source, loop))
+      continue;
+    // What was polled may have been passed on through memory.
+    if (isa<LoadInst>(source) && accessesOwnMemory(source))
+      for (const BasicBlock *block : loop.blocks())
+        for (const Instruction &other : *block)
+          if (isa<StoreInst>(other) && accessesOwnMemory(other))
+            sources.insert(&other);
+    for (const Value *operand : source.operand_values())
+      if (!loop.isLoopInvariant(operand))
+        sources.insert(cast<Instruction>(operand));
+  }
+  return false;
+}
+
+bool contains(const Loop &loop, function_ref<bool(const Instruction &)> property) {
+  return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, property); });
+}
+
+void addYields(Function &function, SmallVectorImpl<Pause> &pauses) {
+  if (none_of(instructions(function), polls))
+    return;
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  TargetLibraryInfoImpl noLibrary(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(noLibrary);
+  AssumptionCache assumptions(function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  auto spins = [&](const Loop &loop) {
+    bool counted = evolution.hasLoopInvariantBackedgeTakenCount(&loop);
+    return !counted && contains(loop, polls) && branchesOnPolling(loop);
+  };
+
+  SmallVector<Loop *> all = loops.getLoopsInPreorder();
+  SmallVector<Loop *> spinning = filter_to_vector(all, [&](const Loop *loop) { return spins(*loop); });
+  if (spinning.empty())
+    return;
+  // A yield parts a sub-group. The lanes that are furthest behind always run first, which brings them
+  // together at each sub-group operation, provided that none gets an iteration ahead of the others.
+  bool regroups = any_of(instructions(function), needsSubGroup);
+  SmallVector<std::tuple<Pause::Kind, BasicBlock *, BasicBlock *>> backEdges;
+  for (Loop *loop : all) {
+    bool holdsYield = any_of(spinning, [&](const Loop *inner) { return loop->contains(inner); });
+    if (is_contained(spinning, loop))
+      backEdges.emplace_back(Pause::Yield, loop->getLoopLatch(), loop->getHeader());
+    else if (regroups && (holdsYield || contains(*loop, needsSubGroup)))
+      backEdges.emplace_back(Pause::Regroup, loop->getLoopLatch(), loop->getHeader());
+  }
+  for (auto [kind, latch, header] : backEdges) {
+    BasicBlock *edge = SplitEdge(latch, header);
+    pauses.push_back({kind, edge->splitBasicBlock(edge->getTerminator(), "again")});
+  }
+  for (Instruction *instruction : ir::collect<Instruction>(function))
+    if (needsSubGroup(*instruction))
+      pauses.push_back({Pause::Regroup, instruction->getParent()->splitBasicBlock(instruction, "regroup")});
+}
+
+void emitFence(Instruction &before, ir::Scope scope, ir::OrderedSpaces spaces, AtomicOrdering ordering) {
+  if (scope > ir::Scope::WorkGroup && (spaces & ir::OrdersGlobal))
+    IRBuilder<>(&before).CreateFence(ordering);
+}
+
+/// Volatile local memory is how old kernels rely on a sub-group running in lockstep, so they get it.
+bool reliesOnLockstep(const Instruction &instruction) {
+  return instruction.isVolatile() && isa<LoadInst, StoreInst>(instruction) &&
+         getLoadStoreAddressSpace(&instruction) == ir::LocalSpace;
+}
+
+void weaken(Instruction &instruction) {
+  if (auto *fence = dyn_cast<ir::FenceCall>(&instruction)) {
+    bool total = fence->order() == ir::MemoryOrder::SequentiallyConsistent;
+    emitFence(*fence, fence->scope(), fence->spaces(),
+              total ? AtomicOrdering::SequentiallyConsistent : AtomicOrdering::AcquireRelease);
+    fence->eraseFromParent();
+    return;
+  }
+  if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) && instruction.isAtomic())
+    setAtomicSyncScopeID(&instruction, SyncScope::System);
+  if (!isa<LoadInst, StoreInst>(instruction) || !accessesOwnMemory(instruction))
+    return;
+  auto makePlain = [](auto *access) {
+    access->setAtomic(AtomicOrdering::NotAtomic);
+    access->setVolatile(false);
+  };
+  if (auto *load = dyn_cast<LoadInst>(&instruction))
+    makePlain(load);
+  else
+    makePlain(cast<StoreInst>(&instruction));
+}
+
+} // namespace
+
+bool needsSubGroup(const Instruction &instruction) {
+  const auto *barrier = dyn_cast<ir::BarrierCall>(&instruction);
+  return isa<ir::CollectiveCall>(instruction) || (barrier && !ir::isWorkGroup(barrier->who()));
+}
+
+bool accessesOwnMemory(const Instruction &access) {
+  const Value *pointer = access.getOperand(isa<StoreInst>(access) ? 1 : 0);
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  // The launch record is in the private address space too, and only a trap writes it.
+  return space == ir::LocalSpace ||
+         (space == ir::PrivateSpace && !(isa<StoreInst>(access) && access.isAtomic()));
+}
+
+SmallVector<Pause> lowerSynchronization(Function &workItem) {
+  normalizeControlFlow(workItem);
+  SmallVector<Pause> pauses;
+  addYields(workItem, pauses);
+  for (ir::BarrierCall *barrier : ir::collect<ir::BarrierCall>(workItem)) {
+    emitFence(*barrier, barrier->scope(), barrier->spaces(), AtomicOrdering::Release);
+    emitFence(*barrier->getNextNode(), barrier->scope(), barrier->spaces(), AtomicOrdering::Acquire);
+    if (needsSubGroup(*barrier))
+      continue;
+    pauses.push_back({Pause::Barrier, barrier->getParent()->splitBasicBlock(barrier, "resume")});
+    barrier->eraseFromParent();
+  }
+  for (Instruction *instruction : ir::collect<Instruction>(workItem)) {
+    if (reliesOnLockstep(*instruction)) {
+      IRBuilder<> builder(instruction);
+      ir::BarrierCall::create(builder, ir::Who::ActiveLanes, ir::Scope::SubGroup, ir::OrdersLocal);
+    }
+    weaken(*instruction);
+  }
+  return pauses;
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,62 @@
+#pragma once
+#include "ir/Signature.h"
+
+#include <compare>
+#include <cstdint>
+
+namespace picket::cpu {
+
+/// What a kernel's code takes for granted about a launch. Each variant is compiled when it is first needed.
+struct Variant {
+  ir::Size3 groupSize{1, 1, 1};
+  ir::Size3 enqueuedGroupSize{1, 1, 1}; ///< Larger than `groupSize` in a launch's short last groups.
+  bool hasOffset = false;
+  bool hasHugeIds = false; ///< A global id may not fit an `int`.
+  bool overhangs = false;  ///< The last group in x may reach past the launch. Its extra items do nothing.
+
+  unsigned items() const { return ir::volume(groupSize); }
+  auto operator<=>(const Variant &) const = default;
+};
+
+inline constexpr size_t preferredGroupSize = 256;
+
+/// Around each object in a thread's scratch memory, so that a vector may be read and written back whole when
+/// only some of its lanes are inside the object.
+inline constexpr size_t scratchPadding = 512;
+
+/// What compiled code reads of a launch.
+struct LaunchRecord {
+  uint64_t groupCount[3];
+  uint64_t globalSize[3];
+  uint64_t globalOffset[3];
+  uint64_t dimensions;
+  uint64_t dynamicLocalOffset; ///< In scratch memory.
+  uint64_t scratchBytes;
+  const std::byte *arguments; ///< As `argumentOffsets` says. A local pointer is an offset in scratch memory.
+  const void *printer;
+  uint32_t trapped; ///< Set by the kernel.
+};
+
+/// Runs groups `first` up to `last` counted with x running fastest.
+using GroupRunner = void(LaunchRecord *record, std::byte *scratch, uint64_t first, uint64_t last);
+
+/// The symbol of the `GroupRunner`, and those that it may call.
+inline constexpr const char *runnerSymbol = "picket_run_groups";
+inline constexpr const char *printSymbol =
+    "picket_print"; ///< void(LaunchRecord *, const std::byte *, uint32_t)
+inline constexpr const char *relaxSymbol =
+    "picket_relax"; ///< void(), called now and then by a group that waits
+
+/// Where each argument is in `LaunchRecord::arguments`, and then where they end.
+inline std::vector<size_t> argumentOffsets(const ir::Signature &signature) {
+  std::vector<size_t> offsets;
+  size_t end = 0;
+  for (const ir::Parameter &parameter : signature.parameters) {
+    offsets.push_back((end + parameter.alignment - 1) / parameter.alignment * parameter.alignment);
+    end = offsets.back() + parameter.size;
+  }
+  offsets.push_back(end);
+  return offsets;
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,145 @@
+#include "devices/cpu/compile/Vectorize.h"
+
+#include "devices/cpu/compile/Width.h"
+#include "devices/cpu/compile/widen/Widen.h"
+#include "ir/Operations.h"
+#include "ir/Passes.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+/// A kernel may divide by zero and get any value, but x86 would end the process. Inactive lanes may too.
+void guardDivisions(Function &function) {
+  for (BinaryOperator *division : ir::collect<BinaryOperator>(function)) {
+    if (!division->isIntDivRem() || isSafeToSpeculativelyExecute(division))
+      continue;
+    IRBuilder<> builder(division);
+    Type *type = division->getType();
+    Value *divisor = builder.CreateFreeze(division->getOperand(1));
+    Value *traps = builder.CreateIsNull(divisor);
+    if (division->getOpcode() == Instruction::SDiv || division->getOpcode() == Instruction::SRem) {
+      // The lowest number overflows when divided by -1. Negating both sides first wraps in its place.
+      Value *negates = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
+      Value *factor = builder.CreateSelect(negates, divisor, ConstantInt::get(type, 1));
+      builder.SetInsertPoint(division->getNextNode());
+      auto *result = builder.Insert(BinaryOperator::CreateMul(division, factor));
+      division->replaceUsesWithIf(result, [&](const Use &use) { return use.getUser() != result; });
+      builder.SetInsertPoint(division);
+      traps = builder.CreateOr(traps, negates);
+    }
+    division->setOperand(1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));
+  }
+}
+
+/// A small copy of a struct becomes a load and a store, which can be widened.
+void expandSmallCopies(Function &function) {
+  constexpr uint64_t mostElements = 16;
+  for (MemIntrinsic *bulk : ir::collect<MemIntrinsic>(function)) {
+    const auto *length = dyn_cast<ConstantInt>(bulk->getLength());
+    auto *copy = dyn_cast<MemTransferInst>(bulk);
+    if (!length || length->isZero() || bulk->isVolatile())
+      continue;
+    uint64_t elementBytes = MinAlign(length->getZExtValue(), 4);
+    if (length->getZExtValue() > mostElements * elementBytes)
+      continue;
+    IRBuilder<> builder(bulk);
+    Type *element = builder.getIntNTy(8 * elementBytes);
+    unsigned count = length->getZExtValue() / elementBytes;
+    Value *value = nullptr;
+    if (copy)
+      value = builder.CreateAlignedLoad(FixedVectorType::get(element, count), copy->getRawSource(),
+                                        copy->getSourceAlign().valueOrOne());
+    else
+      value = builder.CreateVectorSplat(
+          count, builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(bulk)->getValue(), element),
+                                   builder.getInt(APInt::getSplat(8 * elementBytes, APInt(8, 1)))));
+    builder.CreateAlignedStore(value, bulk->getRawDest(), bulk->getDestAlign().valueOrOne());
+    bulk->eraseFromParent();
+  }
+}
+
+Function &makeWidenable(Function &region) {
+  ValueToValueMapTy copies;
+  Function &copy = *CloneFunction(&region, copies);
+  expandSmallCopies(copy);
+  if (any_of(instructions(copy),
+             [](const Instruction &instruction) { return instruction.getType()->isVectorTy(); }))
+    ir::runPasses(copy, "scalarizer,early-cse,adce");
+  guardDivisions(copy);
+  normalizeControlFlow(copy);
+  return copy;
+}
+
+Divergence analyze(Function &function, const GroupGeometry &geometry, const LaneLayout &layout) {
+  return {function, geometry.idShapes(layout), layout.rowLength, Divergence::Among::Lanes};
+}
+
+struct Choice {
+  unsigned width;
+  std::string remark;
+};
+
+Choice chooseWidth(Function &region, Function &widenable, const GroupGeometry &geometry,
+                   const jit::HostTarget &target, const ir::DebugOptions &debug, unsigned forcedWidth) {
+  auto vectorized = [](unsigned width, StringRef how = "") {
+    return Choice{width, formatv("vectorized, {0} work-items wide{1}", width, how)};
+  };
+  if (any_of(instructions(region), needsSubGroup))
+    return vectorized(geometry.subGroupSize, " (one sub-group)");
+  if (geometry.items() == 1)
+    return {1, "can be widened, but the group has one work-item"};
+  if (forcedWidth)
+    return vectorized(std::min(forcedWidth, geometry.blockSize), " (PICKET_WIDTH)");
+
+  unsigned native = std::min(target.vectorBytes() / 4, geometry.blockSize);
+  WidthEstimate estimate =
+      estimateWidth(region, analyze(widenable, geometry, geometry.layoutFor(native)), target);
+  if (estimate.speedUp < 1 && debug.enabled("scalar-regions"))
+    return {1, formatv("can be widened, but scalar code is estimated to be {0:f1} times as fast",
+                       1 / estimate.speedUp)};
+  unsigned width =
+      std::min(native * (debug.enabled("side-by-side") ? estimate.vectors : 1), geometry.blockSize);
+  // Narrower vectors leave fewer lanes idle at the group's end, and keep sub-group ids uniform.
+  bool asksForSubGroup = !region.getArg(LaneId)->use_empty() || !region.getArg(SubGroupId)->use_empty();
+  while (width > native &&
+         (geometry.items() % width != 0 || (asksForSubGroup && width > geometry.subGroupSize)))
+    width /= 2;
+  return vectorized(width);
+}
+
+} // namespace
+
+RegionCode vectorize(const Region &region, const GroupGeometry &geometry, const jit::HostTarget &target,
+                     const ir::DebugOptions &debug, unsigned forcedWidth, Remarks *remarks) {
+  ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
+  Function &widenable = makeWidenable(*region.function);
+  auto [width, remark] = chooseWidth(*region.function, widenable, geometry, target, debug, forcedWidth);
+  if (remarks)
+    remarks->add(region.location, "from here: " + remark);
+  if (width == 1) {
+    widenable.eraseFromParent();
+    guardDivisions(*region.function);
+    return {.whole = region.function};
+  }
+
+  RegionCode code{.width = width};
+  {
+    LaneLayout layout = geometry.layoutFor(width);
+    Divergence divergence = analyze(widenable, geometry, layout);
+    if (geometry.items() >= width)
+      code.whole = &widen(widenable, divergence, {target, debug, geometry, layout, width, remarks});
+    if (unsigned rest = geometry.items() % width)
+      code.rest = &widen(widenable, divergence, {target, debug, geometry, layout, rest, remarks});
+  }
+  widenable.eraseFromParent();
+  region.function->eraseFromParent();
+  return code;
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,265 @@
+// Loads and stores whose lanes have different addresses.
+//
+// If the address has a short stride, each row's accesses lie in one *window* of memory, which is loaded or
+// stored whole and permuted. Consecutive elements are the simplest case, and a `float4` for each lane is the
+// same with four components. Anything else is a gather or a scatter.
+
+#include "devices/cpu/compile/Synchronization.h"
+#include "devices/cpu/compile/widen/Widening.h"
+#include "devices/cpu/compile/widen/Window.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+using namespace llvm;
+
+namespace picket::cpu {
+namespace {
+
+class Access {
+public:
+  Access(Widening &widening, Instruction &instruction)
+      : w(widening), builder(w.builder), instruction(instruction),
+        pointer(getLoadStorePointerOperand(&instruction)), type(getLoadStoreType(&instruction)),
+        element(type->getScalarType()), shape(w.shapeOf(pointer)),
+        elementBytes(instruction.getDataLayout().getTypeStoreSize(element)),
+        components(type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1),
+        alignment(commonAlignment(getLoadStoreAlignment(&instruction), elementBytes)) {}
+
+  Value *load() {
+    if (!hasPlainElements(instruction))
+      return oneByOne();
+    return byStride([&] { return loadStrided(); }, [&] { return gather(); });
+  }
+
+  void store() {
+    Value *value = cast<StoreInst>(instruction).getValueOperand();
+    if (shape.isUniform()) {
+      // Any lane's value will do.
+      Value *lane = w.firstActive();
+      w.repeat(instruction, [&](Value *operand) { return w.lane(operand, lane); });
+    } else if (!hasPlainElements(instruction)) {
+      oneByOne();
+    } else {
+      byStride([&] { return storeStrided(value); }, [&] { return scatter(value); });
+    }
+  }
+
+private:
+  Value *oneByOne() {
+    w.remark(instruction, "this access is atomic, volatile or of an odd type, and runs lane by lane");
+    return w.replicate(instruction, false);
+  }
+
+  Value *byStride(function_ref<Value *()> strided, function_ref<Value *()> irregular) {
+    const char *kind = isa<LoadInst>(instruction) ? "gather" : "scatter";
+    if (!shape.hasBases() || !w.options.debug.enabled("strided-access")) {
+      w.remark(instruction,
+               Twine(kind) + ": the addresses of neighbouring work-items have no fixed distance");
+      return irregular();
+    }
+    bool nearlyAlways = shape.certainty != Shape::Sometimes;
+    if (!nearlyAlways)
+      w.remark(instruction, Twine(kind) + " where a test at run time finds the addresses unevenly spaced");
+    return w.choose(w.holds(pointer), nearlyAlways, strided,
+                    [&] { return nearlyAlways ? w.replicate(instruction, false) : irregular(); });
+  }
+
+  Value *offsetBy(Value *address, int64_t bytes) {
+    return bytes ? builder.CreatePtrAdd(address, builder.getInt64(bytes)) : address;
+  }
+
+  Value *component(Value *wide, unsigned index) {
+    return type->isVectorTy() ? builder.CreateExtractValue(wide, index) : wide;
+  }
+
+  Value *fromComponents(function_ref<Value *(unsigned)> make) {
+    if (!type->isVectorTy())
+      return make(0);
+    Value *wide = PoisonValue::get(wideType(type, w.layout.width));
+    for (unsigned index = 0; index < components; ++index)
+      wide = builder.CreateInsertValue(wide, make(index), index);
+    return wide;
+  }
+
+  Value *fromRows(function_ref<Value *(unsigned)> make) {
+    SmallVector<Value *> rows = map_to_vector(seq(w.layout.rows()), make);
+    return rows.size() == 1 ? rows.front() : concatenateVectors(builder, rows);
+  }
+
+  Value *inRow(Value *vector, unsigned row) {
+    return slice(builder, vector, row * w.layout.rowLength, w.layout.rowLength);
+  }
+
+  /// A row with no active lane may have any address, so it gets a harmless one.
+  Value *safeBase(unsigned row) {
+    Value *base = w.base(pointer, row);
+    if (!w.mask || w.layout.rows() == 1)
+      return base;
+    return builder.CreateSelect(w.any(inRow(w.mask, row)), base, w.sink(base->getType()));
+  }
+
+  /// Which of a window's elements belong to active lanes. Null if all do.
+  Value *windowMask(const Window &window, unsigned row, bool skipGaps) {
+    if (!w.mask && !(skipGaps && window.hasGaps()))
+      return nullptr;
+    Value *lanes = inRow(w.mask ? w.mask : Constant::getAllOnesValue(w.maskType()), row);
+    return permute(builder, lanes, Constant::getNullValue(lanes->getType()), window.size(),
+                   [&](int place) { return window.laneAt(place).value_or(w.layout.rowLength); });
+  }
+
+  /// Whether the whole window may be read, and written back, whichever lanes are active.
+  bool ownsWindow(const Window &window) const {
+    return accessesOwnMemory(instruction) && (!w.mask || w.layout.rows() == 1) &&
+           std::cmp_less_equal(window.size() * elementBytes, scratchPadding) &&
+           !w.options.target.hasMaskRegisters();
+  }
+
+  Value *loadWindow(const Window &window, unsigned row, int64_t offset) {
+    Value *address = offsetBy(w.base(pointer, row), offset + window.start() * elementBytes);
+    Type *vector = FixedVectorType::get(element, window.size());
+    Value *wanted = ownsWindow(window) ? nullptr : windowMask(window, row, false);
+    if (wanted)
+      return builder.CreateMaskedLoad(vector, address, alignment, wanted);
+    return builder.CreateAlignedLoad(vector, address, alignment);
+  }
+
+  Value *loadStrided() {
+    if (shape.stride == 0)
+      return fromComponents([&](unsigned index) {
+        return fromRows([&](unsigned row) {
+          Value *value =
+              builder.CreateAlignedLoad(element, offsetBy(safeBase(row), index * elementBytes), alignment);
+          return builder.CreateVectorSplat(w.layout.rowLength, value);
+        });
+      });
+    std::optional<Window> window = Window::of(instruction, shape.stride, w.layout.rowLength);
+    if (!window) {
+      w.remark(instruction,
+               "gather: neighbouring work-items' addresses are " + Twine(shape.stride) + " bytes apart");
+      return gather();
+    }
+    SmallVector<Value *> loaded(w.layout.rows());
+    return fromComponents([&](unsigned index) {
+      unsigned inWindow = index % window->components;
+      return fromRows([&](unsigned row) {
+        if (inWindow == 0)
+          loaded[row] = loadWindow(*window, row, index * elementBytes);
+        return permute(builder, loaded[row], nullptr, w.layout.rowLength,
+                       [&](int lane) { return window->placeOf(lane) + inWindow; });
+      });
+    });
+  }
+
+  void storeWindow(const Window &window, unsigned row, Value *wide) {
+    auto parts =
+        map_to_vector(seq(components), [&](unsigned index) { return inRow(component(wide, index), row); });
+    Value *joined = components == 1 ? parts.front() : concatenateVectors(builder, parts);
+    Value *value = permute(builder, joined, nullptr, window.size(), [&](int place) {
+      std::optional<int> lane = window.laneAt(place);
+      return lane ? (place - window.placeOf(*lane)) * static_cast<int>(w.layout.rowLength) + *lane
+                  : PoisonMaskElem;
+    });
+    Value *address = offsetBy(w.base(pointer, row), window.start() * elementBytes);
+    Value *wanted = windowMask(window, row, true);
+    if (wanted && !ownsWindow(window)) {
+      builder.CreateMaskedStore(value, address, alignment, wanted);
+      return;
+    }
+    // AMD's masked stores of AVX2 take a dozen cycles each.
+    if (wanted)
+      value = builder.CreateSelect(wanted, value,
+                                   builder.CreateAlignedLoad(value->getType(), address, alignment));
+    builder.CreateAlignedStore(value, address, alignment);
+  }
+
+  Value *storeStrided(Value *value) {
+    std::optional<Window> window = Window::of(instruction, shape.stride, w.layout.rowLength);
+    if (!window || std::cmp_less(window->components, components) ||
+        (window->hasGaps() && !ownsWindow(*window) && !w.options.target.hasMaskRegisters())) {
+      w.remark(instruction,
+               "scatter: neighbouring work-items' addresses are " + Twine(shape.stride) + " bytes apart");
+      return scatter(value);
+    }
+    for (unsigned row = 0; row < w.layout.rows(); ++row)
+      storeWindow(*window, row, w.wide(value));
+    return nullptr;
+  }
+
+  bool usesNativeGathers() const {
+    return w.options.target.hasFastGathers() && elementBytes >= 4 &&
+           w.options.debug.enabled("native-gathers");
+  }
+
+  /// Emits `body` with each lane's address. Sending inactive lanes to a harmless one avoids branches that
+  /// nobody could predict.
+  Value *eachAddress(Type *result, function_ref<Value *(Value *, Value *)> body) {
+    Value *active = w.mask ? w.bits(w.mask) : nullptr;
+    SaveAndRestore allLanes(w.mask, static_cast<Value *>(nullptr));
+    return w.eachLane(result, true, [&](Value *index) {
+      Value *address = w.lane(pointer, index);
+      if (active) {
+        Value *isActive = builder.CreateIsNotNull(
+            builder.CreateAnd(active, uint64_t{1} << cast<ConstantInt>(index)->getZExtValue()));
+        address = builder.CreateSelect(isActive, address, w.sink(address->getType()));
+        cast<Instruction>(address)->setMetadata(LLVMContext::MD_unpredictable,
+                                                MDNode::get(builder.getContext(), {}));
+      }
+      return body(address, index);
+    });
+  }
+
+  Value *gather() {
+    if (usesNativeGathers() && components <= 2)
+      return fromComponents([&](unsigned index) {
+        return builder.CreateMaskedGather(wideType(element, w.layout.width),
+                                          offsetBy(w.wide(pointer), index * elementBytes), alignment, w.mask);
+      });
+    if (!type->isVectorTy())
+      return eachAddress(
+          type, [&](Value *address, Value *) { return builder.CreateAlignedLoad(type, address, alignment); });
+    // Each lane's components come in one load, and the lot is transposed.
+    SmallVector<Value *> loaded;
+    eachAddress(builder.getVoidTy(), [&](Value *address, Value *) {
+      return loaded.emplace_back(builder.CreateAlignedLoad(type, address, alignment));
+    });
+    Value *joined = concatenateVectors(builder, loaded);
+    return fromComponents([&](unsigned index) {
+      return permute(builder, joined, nullptr, w.layout.width,
+                     [&](int lane) { return lane * components + index; });
+    });
+  }
+
+  Value *scatter(Value *value) {
+    if (usesNativeGathers() && w.options.target.hasMaskRegisters() && !type->isVectorTy()) {
+      builder.CreateMaskedScatter(w.wide(value), w.wide(pointer), alignment, w.mask);
+      return nullptr;
+    }
+    return eachAddress(builder.getVoidTy(), [&](Value *address, Value *index) {
+      return builder.CreateAlignedStore(w.lane(value, index), address, alignment);
+    });
+  }
+
+  Widening &w;
+  IRBuilder<> &builder;
+  Instruction &instruction;
+  Value *pointer;
+  Type *type;
+  Type *element;
+  Shape shape;
+  int64_t elementBytes;
+  unsigned components;
+  Align alignment;
+};
+
+} // namespace
+
+Value *widenLoad(Widening &w, LoadInst &load) {
+  if (load.use_empty())
+    return w.replicate(load, false);
+  return Access(w, load).load();
+}
+
+void widenStore(Widening &w, StoreInst &store) { Access(w, store).store(); }
+
+} // namespace picket::cpu

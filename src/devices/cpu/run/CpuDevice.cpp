@@ -1,0 +1,55 @@
+#include "devices/cpu/run/CpuDevice.h"
+
+#include "devices/cpu/run/CpuLaunch.h"
+#include "devices/jit/HostMemory.h"
+#include "devices/jit/HostStream.h"
+
+namespace picket::cpu {
+namespace {
+
+class CpuStream final : public jit::HostStream {
+public:
+  explicit CpuStream(ThreadPool &pool) : pool(pool) {}
+
+  void launch(runtime::DeviceKernel &kernel, const runtime::Launch &launch) override {
+    runLaunch(static_cast<CpuKernel &>(kernel), launch, pool);
+  }
+
+private:
+  ThreadPool &pool;
+};
+
+class CpuDevice final : public runtime::Device {
+public:
+  CpuDevice() {
+    deviceInfo.computeUnits = pool.size();
+    deviceInfo.vectorBytes = options.target.vectorBytes();
+  }
+
+  const runtime::DeviceInfo &info() const override { return deviceInfo; }
+
+  std::unique_ptr<runtime::Allocation> allocate(size_t bytes, runtime::MemoryKind) override {
+    return jit::allocateHostMemory(bytes);
+  }
+
+  std::unique_ptr<runtime::Allocation> adopt(void *memory, size_t) override {
+    return jit::borrowHostMemory(memory);
+  }
+
+  std::unique_ptr<runtime::Executable> build(const ir::KernelModule &module) override {
+    return std::make_unique<CpuProgram>(module, options, deviceInfo.maxGroupSize);
+  }
+
+  std::unique_ptr<runtime::Stream> createStream() override { return std::make_unique<CpuStream>(pool); }
+
+private:
+  ThreadPool pool{ThreadPool::sizeFromSettings()};
+  CompileOptions options = CompileOptions::fromSettings(jit::HostTarget::fromSettings());
+  runtime::DeviceInfo deviceInfo = jit::describeHost();
+};
+
+} // namespace
+
+std::unique_ptr<runtime::Device> createDevice() { return std::make_unique<CpuDevice>(); }
+
+} // namespace picket::cpu

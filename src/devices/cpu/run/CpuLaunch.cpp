@@ -1,0 +1,177 @@
+#include "devices/cpu/run/CpuLaunch.h"
+
+#include "devices/jit/HostMemory.h"
+#include "support/Error.h"
+
+#include <cstring>
+#include <immintrin.h>
+
+namespace picket::cpu {
+namespace {
+
+constexpr size_t mostScratchBytes = size_t{1} << 30;
+constexpr size_t scratchAlignment = 4096;
+constexpr uint64_t batchesPerThread = 64;
+constexpr unsigned defaultFloatingPointMode = 0x1f80;
+
+/// Memory that a thread keeps for its next launch.
+class ReusedMemory {
+public:
+  std::byte *atLeast(size_t bytes) {
+    if (bytes > capacity) {
+      memory = jit::allocateHostMemory(bytes + scratchAlignment);
+      capacity = bytes;
+    }
+    return reinterpret_cast<std::byte *>(llvm::alignTo(memory->address(), scratchAlignment));
+  }
+
+private:
+  std::unique_ptr<runtime::Allocation> memory;
+  size_t capacity = 0;
+};
+
+/// A group size that fills vectors, for a kernel that cannot tell and was given one that does not.
+std::optional<ir::Size3> betterGroupSize(const CpuKernel &kernel, const runtime::Launch &launch,
+                                         unsigned threads) {
+  constexpr size_t narrowest = 16;
+  bool fillsVectors = launch.groupSize[0] % narrowest == 0 &&
+                      launch.globalSize[0] % launch.groupSize[0] == 0 &&
+                      ir::volume(launch.groupSize) > narrowest;
+  if (kernel.traits.seesGroups || fillsVectors)
+    return std::nullopt;
+  // Each size is compiled anew, so there are few, and every thread must still get groups.
+  for (size_t size = preferredGroupSize; size >= narrowest; size /= 4)
+    if (size <= launch.globalSize[0] && ir::volume(launch.globalSize) / size >= 4 * threads)
+      return ir::Size3{size, 1, 1};
+  return std::nullopt;
+}
+
+class PreparedLaunch {
+public:
+  PreparedLaunch(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
+    chooseRunners(kernel, launch, threads);
+    packArguments(kernel, launch);
+    record.printer = &kernel.program.printFormats();
+    // A group that waits for the one before must not wait for a whole batch.
+    batch = runners[0]->facts.mayWait ? 1 : std::max<uint64_t>(groups / (threads * batchesPerThread), 1);
+  }
+
+  bool isOneGroup() const { return groups == 1; }
+
+  void work() noexcept {
+    thread_local ReusedMemory scratchMemory;
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(defaultFloatingPointMode);
+    try {
+      std::byte *scratch = scratchMemory.atLeast(record.scratchBytes);
+      for (uint64_t first = 0; (first = nextGroup.fetch_add(batch)) < groups;)
+        runGroups(scratch, first, std::min(first + batch, groups));
+    } catch (const Error &) { // NOLINT(bugprone-empty-catch): threads that got their memory take the groups
+    }
+    _mm_setcsr(mode);
+  }
+
+  void throwIfFailed(const CpuKernel &kernel) const {
+    if (nextGroup < groups)
+      throw Error(ErrorKind::OutOfMemory, "cannot allocate the private and local memory of kernel '" +
+                                              kernel.signature.sourceName + "'");
+    if (record.trapped)
+      throw Error(ErrorKind::KernelFailed, "kernel '" + kernel.signature.sourceName + "' trapped");
+  }
+
+private:
+  void chooseRunners(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
+    std::optional<ir::Size3> better = betterGroupSize(kernel, launch, threads);
+    Variant variant{.enqueuedGroupSize = better.value_or(launch.groupSize), .overhangs = better.has_value()};
+    record.dimensions = launch.dimensions;
+    for (unsigned d = 0; d < 3; ++d) {
+      size_t size = variant.enqueuedGroupSize[d];
+      record.globalSize[d] = launch.globalSize[d];
+      record.globalOffset[d] = launch.globalOffset[d];
+      record.groupCount[d] = llvm::divideCeil(launch.globalSize[d], size);
+      groups *= record.groupCount[d];
+      variant.hasOffset |= launch.globalOffset[d] != 0;
+      variant.hasHugeIds |=
+          llvm::SaturatingAdd(launch.globalOffset[d], launch.globalSize[d], size) > INT32_MAX;
+      if (!better && launch.globalSize[d] % size != 0)
+        shortDimensions |= 1U << d;
+    }
+    for (unsigned shortIn = 0; shortIn <= shortDimensions; ++shortIn) {
+      bool occurs = (shortIn & ~shortDimensions) == 0;
+      for (unsigned d = 0; d < 3; ++d) {
+        bool isShort = shortIn >> d & 1;
+        variant.groupSize[d] =
+            isShort ? launch.globalSize[d] % launch.groupSize[d] : variant.enqueuedGroupSize[d];
+        occurs &= isShort || variant.groupSize[d] <= launch.globalSize[d];
+      }
+      if (!occurs)
+        continue;
+      runners[shortIn] = &kernel.runnerFor(variant);
+      record.scratchBytes = std::max(record.scratchBytes, runners[shortIn]->facts.scratchBytes);
+      if (!runners[0])
+        runners[0] = runners[shortIn];
+    }
+    if (record.scratchBytes > mostScratchBytes)
+      throw Error(ErrorKind::OutOfResources, "a group of kernel '" + kernel.signature.sourceName +
+                                                 "' needs " + std::to_string(record.scratchBytes >> 20) +
+                                                 " MiB of private memory, and the limit is " +
+                                                 std::to_string(mostScratchBytes >> 20));
+  }
+
+  uint64_t reserveLocal(size_t bytes) {
+    uint64_t start = llvm::alignTo(record.scratchBytes, 256);
+    record.scratchBytes = start + bytes + scratchPadding;
+    return start;
+  }
+
+  void packArguments(const CpuKernel &kernel, const runtime::Launch &launch) {
+    thread_local ReusedMemory argumentMemory;
+    std::byte *block = argumentMemory.atLeast(kernel.offsets.back() + 2 * scratchPadding) + scratchPadding;
+    record.arguments = block;
+    record.dynamicLocalOffset = reserveLocal(launch.dynamicLocalBytes);
+    for (auto [index, parameter] : llvm::enumerate(kernel.signature.parameters)) {
+      const runtime::Argument &argument = launch.arguments[index];
+      uint64_t pointer =
+          parameter.kind == ir::ParameterKind::LocalPointer ? reserveLocal(argument.bytes) : argument.address;
+      std::memcpy(block + kernel.offsets[index],
+                  parameter.kind == ir::ParameterKind::Value ? argument.value : &pointer, parameter.size);
+    }
+  }
+
+  void runGroups(std::byte *scratch, uint64_t first, uint64_t last) {
+    if (!shortDimensions)
+      return runners[0]->run(&record, scratch, first, last);
+    // Each row of groups is one run of the same size, and perhaps a shorter group at its end.
+    while (first < last) {
+      unsigned lastIn = 0;
+      for (uint64_t d = 0, rest = first; d < 3; rest /= record.groupCount[d++])
+        lastIn |= static_cast<unsigned>(rest % record.groupCount[d] + 1 == record.groupCount[d]) << d;
+      uint64_t beforeRowsLast = record.groupCount[0] - 1 - first % record.groupCount[0];
+      uint64_t end = std::min(first + std::max<uint64_t>(beforeRowsLast, 1), last);
+      runners[lastIn & shortDimensions]->run(&record, scratch, first, end);
+      first = end;
+    }
+  }
+
+  LaunchRecord record{};
+  std::array<const Runner *, 8> runners{}; ///< By a bit for each dimension in which the group is short.
+  unsigned shortDimensions = 0;
+  uint64_t groups = 1;
+  uint64_t batch = 1;
+  alignas(64) std::atomic<uint64_t> nextGroup = 0;
+};
+
+} // namespace
+
+void runLaunch(CpuKernel &kernel, const runtime::Launch &launch, ThreadPool &pool) {
+  PreparedLaunch prepared(kernel, launch, pool.size());
+  if (prepared.isOneGroup())
+    prepared.work();
+  else
+    pool.run([&] { prepared.work(); });
+  if (!kernel.program.printFormats().empty())
+    std::fflush(stdout);
+  prepared.throwIfFailed(kernel);
+}
+
+} // namespace picket::cpu

@@ -1,0 +1,91 @@
+#include "devices/cpu/run/ThreadPool.h"
+
+#include "support/Settings.h"
+
+#include <llvm/Support/Threading.h>
+
+#include <chrono>
+#include <fstream>
+#include <immintrin.h>
+#include <thread>
+
+namespace picket::cpu {
+namespace {
+
+/// Long enough to catch the next launch of a sequence, and about what falling asleep and waking would cost
+/// twice.
+constexpr std::chrono::microseconds spinTime(100);
+
+/// Spins until `done` or for `spinTime`, and says whether it is done.
+template <class Condition>
+bool spinUntil(Condition done) {
+  auto deadline = std::chrono::steady_clock::now() + spinTime;
+  while (!done()) {
+    if (std::chrono::steady_clock::now() > deadline)
+      return false;
+    for (int pause = 0; pause < 8; ++pause)
+      _mm_pause();
+  }
+  return true;
+}
+
+/// In cores, rounded up. Control groups of version 2 keep both numbers in one file, and say "max" for no
+/// limit.
+std::optional<unsigned> containerQuota() {
+  long quota = 0;
+  long period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? std::optional<unsigned>((quota + period - 1) / period) : std::nullopt;
+}
+
+} // namespace
+
+unsigned ThreadPool::sizeFromSettings() {
+  unsigned allowed = llvm::hardware_concurrency().compute_thread_count();
+  return settings::number("PICKET_THREADS", 1, 4096)
+      .value_or(std::min(allowed, containerQuota().value_or(allowed)));
+}
+
+void ThreadPool::startWorkers() {
+  started = true;
+  try {
+    for (unsigned worker = 1; worker < threads; ++worker)
+      std::thread(&ThreadPool::work, this, jobsPosted.load()).detach();
+  } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): fewer workers only take longer
+  }
+}
+
+void ThreadPool::run(const std::function<void()> &job) {
+  std::lock_guard lock(oneJob);
+  if (!started)
+    startWorkers();
+  current = &job;
+  ++jobsPosted;
+  jobsPosted.notify_all();
+  job();
+  current = nullptr;
+  if (spinUntil([&] { return working == 0; }))
+    return;
+  while (unsigned left = working)
+    working.wait(left);
+}
+
+void ThreadPool::work(uint32_t seen) {
+  llvm::set_thread_name("picket-cpu");
+  for (;;) {
+    if (!spinUntil([&] { return jobsPosted.load(std::memory_order_relaxed) != seen; }))
+      jobsPosted.wait(seen);
+    seen = jobsPosted;
+    // Counting first keeps the job alive once it has been seen.
+    ++working;
+    if (const std::function<void()> *job = current)
+      (*job)();
+    if (--working == 0)
+      working.notify_one();
+  }
+}
+
+} // namespace picket::cpu

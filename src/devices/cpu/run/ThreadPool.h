@@ -1,0 +1,35 @@
+#pragma once
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+namespace picket::cpu {
+
+/// Threads that help a caller with one job at a time. They are never ended, and start with the first job.
+class ThreadPool {
+public:
+  /// `threads` counts the caller.
+  explicit ThreadPool(unsigned threads) : threads(threads) {}
+
+  /// From PICKET_THREADS, or else as many as the process's affinity and its container's quota allow.
+  static unsigned sizeFromSettings();
+
+  unsigned size() const { return threads; }
+
+  /// Runs `job` on the calling thread, and on each worker that gets to it before that run has ended. So a job
+  /// must share out its work itself, and must not throw.
+  void run(const std::function<void()> &job);
+
+private:
+  void startWorkers();
+  void work(uint32_t seen);
+
+  unsigned threads;
+  std::mutex oneJob;
+  bool started = false;
+  alignas(64) std::atomic<uint32_t> jobsPosted = 0;
+  std::atomic<const std::function<void()> *> current = nullptr;
+  alignas(64) std::atomic<unsigned> working = 0;
+};
+
+} // namespace picket::cpu
