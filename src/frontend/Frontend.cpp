@@ -1,7 +1,9 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/Completion.h"
+#include "frontend/llvm/LlvmIr.h"
 #include "frontend/opencl/OpenClC.h"
+#include "frontend/spirv/SpirV.h"
 #include "support/Error.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -33,6 +35,8 @@ ir::OwnedModule translate(const Source &given, std::string &log) {
   Source source = withChosenLanguage(given);
   switch (source.language) {
   case Language::OpenClC: return translateOpenClC(source, log);
+  case Language::SpirV: return translateSpirV(source);
+  case Language::LlvmIr: return translateLlvmIr(source);
   default: throw Error(ErrorKind::InvalidInput, "this build of Picket cannot read the program's language");
   }
 }

@@ -81,6 +81,7 @@ public:
       if (old->isUsedByMetadata())
         ValueAsMetadata::handleRAUW(old, twin);
       old->eraseFromParent();
+      twin->removeDeadConstantUsers();
     }
     for (Function &function : make_early_inc_range(module))
       renameOverload(function);

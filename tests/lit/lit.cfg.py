@@ -30,7 +30,7 @@ path = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"] + "/bin", 
 config.environment.update(
     PATH=path,
     OCL_ICD_VENDORS=str(build / "etc/OpenCL/vendors"),
-    XDG_CACHE_HOME=str(build / "tests/cache"),
+    PICKET_CACHE="off",
     PICKET_DEBUG="verify",
 )
 

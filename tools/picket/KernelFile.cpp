@@ -1,6 +1,8 @@
 #include "KernelFile.h"
 
+#include "Array.h"
 #include "Files.h"
+#include "runtime/CachedBuild.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -20,6 +22,16 @@ bool isKnownAs(const ir::Signature &kernel, StringRef name) {
   return rest.consume_front(name) && (rest.empty() || rest.front() == '(' || rest.front() == '<');
 }
 
+std::pair<uint32_t, std::string> parseSpecialization(StringRef text) {
+  auto [label, value] = text.split('=');
+  std::optional<ElementType> type = ElementType::parse(value.split(':').first, /*paddedTriples=*/false);
+  Array number{.type = type.value_or(ElementType{}).scalar};
+  uint32_t id = 0;
+  if (!to_integer(label, id, 10) || !type || !number.append(value.split(':').second))
+    wrongCall(formatv("--specialize is '{0}', but must be ID=TYPE:NUMBER, such as 3=int:64", text));
+  return {id, number.bytes};
+}
+
 } // namespace
 
 std::vector<Option> KernelFile::options() {
@@ -28,7 +40,9 @@ std::vector<Option> KernelFile::options() {
           {"-k,--kernel", &kernel, "NAME", "The kernel, if the file has several"},
           {"-D", &definitions, "NAME[=VALUE]", "Define a macro"},
           {"-I", &includeFolders, "FOLDER", "Look for headers here"},
-          {"--options", &buildOptions, "TEXT", "More build options, as in --options=-cl-std=CL3.0"}};
+          {"--options", &buildOptions, "TEXT", "More build options, as in --options=-cl-std=CL3.0"},
+          {"--specialize", &specializations, "ID=TYPE:NUMBER",
+           "A SPIR-V specialization constant, as in 3=int:64"}};
 }
 
 Language KernelFile::language() const {
@@ -54,11 +68,13 @@ ir::KernelModule KernelFile::build() const {
     source.options.push_back("-I" + folder);
   for (const std::string &text : buildOptions)
     append_range(source.options, frontend::splitOptions(text));
+  for (const std::string &text : specializations)
+    source.specializations.insert(parseSpecialization(text));
   // A file has no host program to say which version it wants, and 3.0 accepts what 1.2 does.
   if (source.language == Language::OpenClC &&
       none_of(source.options, [](StringRef option) { return option.starts_with("-cl-std="); }))
     source.options.emplace_back("-cl-std=CL3.0");
-  frontend::Compiled compiled = frontend::build(source);
+  frontend::Compiled compiled = runtime::buildCached(std::move(source));
   errs() << compiled.log;
   return compiled.module;
 }

@@ -12,6 +12,7 @@ struct KernelFile {
   std::vector<std::string> definitions;
   std::vector<std::string> includeFolders;
   std::vector<std::string> buildOptions;
+  std::vector<std::string> specializations;
 
   std::vector<Option> options();
 

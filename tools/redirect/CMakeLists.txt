@@ -14,4 +14,4 @@ target_link_options(picket_loader PRIVATE
   LINKER:--no-as-needed,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 
 # The name is redirected too, so the file needs no absolute path.
-file(CONFIGURE OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/vendors/picket.icd CONTENT "libOpenCL.so.1\n")
+file(CONFIGURE OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/vendors/picket.icd CONTENT "libOpenCL.so.picket\n")

@@ -1,0 +1,17 @@
+#pragma once
+#include "frontend/llvm/ImportedCall.h"
+
+namespace picket::frontend {
+
+/// Turns an nvptx64 module's `llvm.nvvm.*` intrinsics and its calls of `vprintf` and `__assertfail` into
+/// kernel IR's calls and OpenCL C's `printf`. Run it before `retargetToKernelIr`. Throws BuildFailed for an
+/// intrinsic that Picket does not support.
+void lowerNvvm(llvm::Module &module);
+
+// Its parts, as `CallLowering`s.
+llvm::Value *lowerWarpIntrinsic(ImportedCall &call, llvm::StringRef name);
+llvm::Value *lowerArithmeticIntrinsic(ImportedCall &call, llvm::StringRef name);
+llvm::Value *lowerVprintf(ImportedCall &call, llvm::StringRef);
+llvm::Value *lowerAssertFail(ImportedCall &call, llvm::StringRef);
+
+} // namespace picket::frontend

@@ -1,0 +1,116 @@
+#include "frontend/spirv/SpirV.h"
+
+#include "frontend/llvm/LlvmIr.h"
+#include "frontend/spirv/DebugInfo.h"
+#include "frontend/spirv/Translator.h"
+#include "ir/Verifier.h"
+#include "support/Error.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstring>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+using enum spv::Op;
+
+void refuseUnsupported(const spirv::Binary &binary) {
+  auto refuse = [](const std::string &cause) {
+    throw Error(ErrorKind::InvalidInput, "the SPIR-V module " + cause);
+  };
+  for (const auto &[opcode, operands] : binary.instructions) {
+    if (opcode == OpMemoryModel && operands[1] != to_underlying(spv::MemoryModel::OpenCL))
+      refuse("is a shader for Vulkan or OpenGL, and Picket takes OpenCL kernels");
+    if (opcode == OpMemoryModel && operands[0] != to_underlying(spv::AddressingModel::Physical64))
+      refuse("does not have 64-bit addresses: compile it for spir64");
+    if (is_contained({OpTypeImage, OpTypeSampler}, opcode))
+      refuse("uses images, which Picket does not support");
+    if (is_contained({OpTypePipe, OpTypeQueue}, opcode))
+      refuse("uses pipes or device-side queues, which Picket does not support");
+  }
+}
+
+/// LLVM's back end writes two instructions where the validator or the translator wants their synonyms.
+void replaceSynonyms(spirv::Binary &binary) {
+  std::map<uint32_t, unsigned> scalarWords;
+  for (spirv::Instruction &instruction : binary.instructions) {
+    auto &operands = instruction.operands;
+    if (instruction.opcode == OpAtomicCompareExchangeWeak) {
+      instruction.opcode = OpAtomicCompareExchange;
+    } else if (instruction.opcode == OpTypeBool) {
+      scalarWords[operands[0]] = 0;
+    } else if (instruction.opcode == OpTypeInt || instruction.opcode == OpTypeFloat) {
+      scalarWords[operands[0]] = operands[1] > 32 ? 2 : 1;
+    } else if (instruction.opcode == OpConstantNull && scalarWords.contains(operands[0])) {
+      instruction.opcode = scalarWords[operands[0]] ? OpConstant : OpConstantFalse;
+      operands.append(scalarWords[operands[0]], 0);
+    }
+  }
+}
+
+struct SpecializationConstant {
+  uint32_t id;
+  size_t bytes;
+  spirv::Instruction *definition;
+};
+
+std::vector<SpecializationConstant> specializationConstants(spirv::Binary &binary) {
+  std::map<uint32_t, uint32_t> ids, bits;
+  std::vector<SpecializationConstant> constants;
+  for (spirv::Instruction &instruction : binary.instructions) {
+    const auto &[opcode, operands] = instruction;
+    if (opcode == OpDecorate && operands[1] == to_underlying(spv::Decoration::SpecId))
+      ids[operands[0]] = operands[2];
+    else if (opcode == OpTypeInt || opcode == OpTypeFloat || opcode == OpTypeBool)
+      bits[operands[0]] = opcode == OpTypeBool ? 8 : operands[1];
+    else if (is_contained({OpSpecConstant, OpSpecConstantTrue, OpSpecConstantFalse}, opcode) &&
+             ids.contains(operands[1]))
+      constants.push_back({ids[operands[1]], bits[operands[0]] / 8, &instruction});
+  }
+  return constants;
+}
+
+void specialize(spirv::Binary &binary, const std::map<uint32_t, std::string> &values) {
+  std::vector<SpecializationConstant> constants = specializationConstants(binary);
+  for (const auto &[id, value] : values)
+    if (std::ranges::find(constants, id, &SpecializationConstant::id) == constants.end())
+      throw Error(ErrorKind::InvalidOptions,
+                  formatv("the SPIR-V module has no specialization constant {0}", id));
+  for (auto [id, bytes, definition] : constants) {
+    if (!values.contains(id))
+      continue;
+    const std::string &value = values.at(id);
+    if (value.size() != bytes)
+      throw Error(ErrorKind::InvalidOptions,
+                  formatv("specialization constant {0} has {1} bytes, but its value has {2}", id, bytes,
+                          value.size()));
+    if (definition->opcode == OpSpecConstant) {
+      definition->operands[2] = 0;
+      std::memcpy(&definition->operands[2], value.data(), bytes);
+    } else {
+      definition->opcode = value.front() ? OpSpecConstantTrue : OpSpecConstantFalse;
+    }
+  }
+}
+
+} // namespace
+
+ir::OwnedModule translateSpirV(const Source &source) {
+  spirv::Binary binary = spirv::Binary::parse(source.contents);
+  refuseUnsupported(binary);
+  spirv::stripDebugInstructions(binary);
+  replaceSynonyms(binary);
+  binary.validate();
+  specialize(binary, source.specializations);
+  std::vector<spirv::Place> places = spirv::markLines(binary);
+  ir::OwnedModule module = spirv::runTranslator(std::move(binary));
+  spirv::applyLines(*module, places);
+  ir::verify(*module);
+  importModule(*module, "spirv");
+  return module;
+}
+
+} // namespace picket::frontend
