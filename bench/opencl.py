@@ -1,0 +1,1 @@
+../tests/litmus/opencl.py
