@@ -1,5 +1,6 @@
 #include "ir/ControlFlow.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -64,6 +65,36 @@ Value *emitLoop(IRBuilderBase &builder, Value *begin, Value *end, Value *step, V
     latch->setSuccessor(0, header);
   });
   return state;
+}
+
+Value *emitGoesTo(IRBuilderBase &builder, Instruction &branch, Value *condition, const BasicBlock *target) {
+  auto *choice = dyn_cast<SwitchInst>(&branch);
+  if (!choice)
+    return branch.getSuccessor(0) == target ? condition : builder.CreateNot(condition);
+  bool byDefault = choice->getDefaultDest() == target;
+  Value *differsFromDefault = builder.getFalse();
+  for (auto option : choice->cases())
+    if ((option.getCaseSuccessor() == target) != byDefault)
+      differsFromDefault =
+          builder.CreateOr(builder.CreateICmpEQ(condition, option.getCaseValue()), differsFromDefault);
+  return byDefault ? builder.CreateNot(differsFromDefault) : differsFromDefault;
+}
+
+bool alwaysLeadsTo(const BasicBlock *start, const BasicBlock *goal, const Loop *loop) {
+  SmallPtrSet<const BasicBlock *, 16> seen{goal};
+  SmallVector<const BasicBlock *> pending{start};
+  while (!pending.empty()) {
+    const BasicBlock *block = pending.pop_back_val();
+    if (succ_empty(block))
+      return false;
+    for (const BasicBlock *next : successors(block)) {
+      if (next == start || (loop && (next == loop->getHeader() || !loop->contains(next))))
+        return false;
+      if (seen.insert(next).second)
+        pending.push_back(next);
+    }
+  }
+  return true;
 }
 
 } // namespace picket::ir

@@ -4,6 +4,10 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace picket::ir {
 
 /// Emits `if (condition) body();`.
@@ -19,5 +23,13 @@ llvm::Value *emitChoice(llvm::IRBuilderBase &builder, llvm::Value *condition,
 llvm::Value *emitLoop(llvm::IRBuilderBase &builder, llvm::Value *begin, llvm::Value *end, llvm::Value *step,
                       llvm::Value *carried,
                       llvm::function_ref<llvm::Value *(llvm::Value *index, llvm::Value *carried)> body);
+
+/// Emits whether a conditional branch or a switch goes to `target` if its operand is `condition`.
+llvm::Value *emitGoesTo(llvm::IRBuilderBase &builder, llvm::Instruction &branch, llvm::Value *condition,
+                        const llvm::BasicBlock *target);
+
+/// Whether every way from `start` reaches `goal` within the same iteration of `loop`, which holds both. It is
+/// null outside of loops.
+bool alwaysLeadsTo(const llvm::BasicBlock *start, const llvm::BasicBlock *goal, const llvm::Loop *loop);
 
 } // namespace picket::ir

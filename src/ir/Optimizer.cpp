@@ -12,6 +12,7 @@
 
 #include "ir/Operations.h"
 #include "ir/Passes.h"
+#include "ir/Unrolling.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Module.h>
@@ -29,6 +30,10 @@ bool hasLoop(const Function &function) {
   return !backEdges.empty();
 }
 
+bool hasPrivateArray(const Function &function) {
+  return !function.isDeclaration() && any_of(function.getEntryBlock(), IsaPred<AllocaInst>);
+}
+
 } // namespace
 
 void optimize(Module &module, TargetMachine *target, const OptimizerOptions &options) {
@@ -43,22 +48,29 @@ void optimize(Module &module, TargetMachine *target, const OptimizerOptions &opt
 
   std::vector<std::string> passes;
   auto add = [&](std::initializer_list<std::string> more) { passes.insert(passes.end(), more); };
+  auto flush = [&] { runPasses(module, "function(" + join(std::exchange(passes, {}), ",") + ")", target); };
   add({"lower-expect", "lower-constant-intrinsics", inferSpaces, "sroa<modify-cfg>", "early-cse<memssa>",
        combine, "simplifycfg"});
   if (loops) {
     add({"reassociate", "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>)",
          "simplifycfg", combine});
     add({options.forVectorizer ? "loop(loop-deletion)" : "loop(indvars,loop-deletion)"});
-    // Unrolling makes the indices of private arrays constant, so that they can become registers.
-    if (options.unroll)
-      add({"loop-unroll<O3;no-partial;no-peeling;no-profile-peeling;no-runtime;no-upperbound>",
-           "sroa<modify-cfg>", inferSpaces});
+  }
+  if (loops && options.unroll) {
+    if (any_of(module, hasPrivateArray)) {
+      flush();
+      for (Function &function : module)
+        if (hasPrivateArray(function))
+          requestUnrollingOverPrivateArrays(function, options.forVectorizer ? 1500 : 10000);
+    }
+    add({"loop-unroll<O3;no-partial;no-peeling;no-profile-peeling;no-runtime;no-upperbound>",
+         "sroa<modify-cfg>", inferSpaces});
   }
   add({"gvn", "correlated-propagation", combine, "dse"});
   if (loops)
     add({hoist});
   add({"adce", "simplifycfg"});
-  runPasses(module, "function(" + join(passes, ",") + ")", target);
+  flush();
 }
 
 } // namespace picket::ir

@@ -2,6 +2,7 @@
 
 #include "builtins/GpuMath.h"
 #include "devices/cuda/compile/Collectives.h"
+#include "devices/cuda/compile/EarlyLoads.h"
 #include "devices/cuda/compile/Entry.h"
 #include "devices/cuda/compile/Ordering.h"
 #include "devices/cuda/compile/Queries.h"
@@ -56,14 +57,20 @@ void linkMathematics(Function &entry) {
       function.deleteBody();
 }
 
-/// Tidies what the lowerings left, and unrolls loops so that several loads are in flight at once.
-std::string finishingPasses(bool unroll) {
-  return std::string("function(sroa<modify-cfg>,infer-spaces<0>,early-cse,instcombine<no-verify-fixpoint>,"
-                     "simplifycfg,") +
-         (unroll
-              ? "loop-unroll<O3;no-peeling;no-profile-peeling>,instcombine<no-verify-fixpoint>,simplifycfg,"
-              : "") +
-         "infer-alignment),strip-dead-prototypes";
+/// Tidies what the lowerings left. Loops are unrolled only now that their true size shows.
+void finish(Function &entry, TargetMachine &machine, const ir::DebugOptions &debug) {
+  auto run = [&](const std::string &passes) {
+    ir::runPasses(*entry.getParent(), "function(" + passes + ",instcombine<no-verify-fixpoint>,simplifycfg)",
+                  &machine);
+  };
+  run("sroa<modify-cfg>,infer-spaces<0>,early-cse");
+  if (debug.enabled("unroll")) {
+    requestPartialUnrolling(entry);
+    run("loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling>,sroa<modify-cfg>,infer-"
+        "alignment");
+  }
+  if (debug.enabled("early-loads"))
+    issueLoadsEarly(entry);
 }
 
 } // namespace
@@ -108,7 +115,6 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   variant.wideIds |= !debug.enabled("narrow-ids");
   variant.distinctBuffers &= debug.enabled("distinct-buffers");
   variant.alignedBuffers &= debug.enabled("aligned-buffers");
-  const bool unroll = debug.enabled("unroll");
 
   ir::OwnedModule module = ir::parseBitcode(bitcode);
   std::unique_ptr<TargetMachine> machine = target.createMachine();
@@ -122,7 +128,7 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   debug.after("making the entry", *module);
 
   // Mathematics and synchronization are still abstract calls here, which the optimizer understands best.
-  ir::optimize(*module, machine.get(), {.flatSpace = 0, .unroll = unroll});
+  ir::optimize(*module, machine.get(), {.flatSpace = 0, .unroll = debug.enabled("unroll")});
   debug.after("optimizing", *module);
 
   lowerBarriersAndFences(entry);
@@ -136,7 +142,7 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   bindVariables(*module, addresses);
   entry.setName(entryName(name));
   compiled.entryName = entry.getName();
-  ir::runPasses(*module, finishingPasses(unroll), machine.get());
+  finish(entry, *machine, debug);
   debug.after("finishing", *module);
 
   if (finalIr)

@@ -14,6 +14,7 @@
 
 #include "devices/cuda/compile/LaneMasks.h"
 
+#include "ir/ControlFlow.h"
 #include "ir/Operations.h"
 #include "ir/Passes.h"
 
@@ -96,30 +97,11 @@ private:
     DomTreeNode *above = dominators[block]->getIDom();
     while (loops.getLoopFor(above->getBlock()) != loop)
       above = above->getIDom();
-    if (alwaysLeadsTo(above->getBlock(), block))
+    if (alwaysLeadsTo(above->getBlock(), block, loop))
       return {Source::SameAs, above->getBlock()};
     if (block->getUniquePredecessor() == above->getBlock())
       return {Source::Edge, above->getBlock()};
     return {};
-  }
-
-  /// Within one iteration of the loop that holds both.
-  bool alwaysLeadsTo(BasicBlock *start, BasicBlock *goal) const {
-    Loop *loop = loops.getLoopFor(goal);
-    SmallPtrSet<BasicBlock *, 16> seen{goal};
-    SmallVector<BasicBlock *> pending{start};
-    while (!pending.empty()) {
-      BasicBlock *block = pending.pop_back_val();
-      if (succ_empty(block))
-        return false;
-      for (BasicBlock *next : successors(block)) {
-        if (next == start || (loop && (next == loop->getHeader() || !loop->contains(next))))
-          return false;
-        if (seen.insert(next).second)
-          pending.push_back(next);
-      }
-    }
-    return true;
   }
 
   Value *emitMask(BasicBlock *block) {
@@ -143,9 +125,7 @@ private:
     if (from->getUniqueSuccessor())
       return masks[from];
     IRBuilder<> builder(from->getTerminator());
-    auto *branch = cast<BranchInst>(from->getTerminator());
-    Value *taken =
-        branch->getSuccessor(0) == to ? branch->getCondition() : builder.CreateNot(branch->getCondition());
+    Value *taken = emitGoesTo(builder, *from->getTerminator(), from->getTerminator()->getOperand(0), to);
     return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {masks[from], taken}, {}, "lanes");
   }
 
