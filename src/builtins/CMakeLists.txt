@@ -2,8 +2,7 @@ picket_component(picket_builtins)
 
 # GpuMath.cpp needs a fortieth of libclc: these functions, on scalars.
 set(kept)
-foreach(name acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 log1p log2
-    sin sinh tan tanh)
+foreach(name acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp expm1 lgamma log1p sin sinh tan tanh)
   string(LENGTH ${name} length)
   list(APPEND kept _Z${length}${name}f _Z${length}${name}d)
 endforeach()

@@ -35,22 +35,22 @@ Expr callLibclc(StringRef name, Operands operands) {
   return callPure("_Z" + Twine(name.size()) + name + types, operands);
 }
 
-Expr exponential(Expr x, Base base) {
+Expr floatExponential(Expr x, Base base) {
   if (base.log2 == 1)
     return instruction(Intrinsic::nvvm_ex2_approx, x);
   // The instruction gets what is left after a whole power of 2, so that the rounding of the product costs
   // nothing.
-  double high = static_cast<float>(base.log2), shift = roundingShift + 127;
+  double high = static_cast<float>(base.log2), shift = roundingShift(x) + 127;
   Expr biased = min(max(fma(x, high, shift), shift - 126), shift + 127);
-  Expr rest = fma(x, base.log2 - high, fma(x, high, shift - biased));
+  Expr rest = fma(x, static_cast<double>(base.log2 - high), fma(x, high, shift - biased));
   return instruction(Intrinsic::nvvm_ex2_approx_ftz, rest) * (biased.asInteger() << 23).asFloat();
 }
 
 Expr native(StringRef name, Expr x) {
   if (std::optional<Base> base = Base::after("exp", name))
-    return instruction(Intrinsic::nvvm_ex2_approx, x * base->log2);
+    return instruction(Intrinsic::nvvm_ex2_approx, x * static_cast<double>(base->log2));
   if (std::optional<Base> base = Base::after("log", name))
-    return instruction(Intrinsic::nvvm_lg2_approx_f, x) * (1 / base->log2);
+    return instruction(Intrinsic::nvvm_lg2_approx_f, x) * base->step();
   if (name == "tan")
     return instruction(Intrinsic::nvvm_div_approx_f, {native("sin", x), native("cos", x)});
   if (name == "rsqrt")
@@ -134,14 +134,16 @@ Expr define(StringRef name, Operands operands) {
   const Expr &x = operands.front();
   if (name == "fmod")
     return truncatedRemainder(x, operands.back());
+  if (std::optional<Base> base = Base::after("exp", name))
+    return x.bits() == 32 ? floatExponential(x, *base) : exponential(x, *base);
+  if (std::optional<Base> base = Base::after("log", name))
+    return logarithm(x, *base);
   if (x.bits() == 64)
     return defineForDouble(name, operands);
   if (name.consume_front("native_") || name == "rsqrt")
     return native(name, x);
-  if (std::optional<Base> base = Base::after("exp", name))
-    return exponential(x, *base);
-  if (std::optional<Base> base = Base::after("log", name))
-    return logarithm(x, *base);
+  if (name == "pow")
+    return floatPower(x, operands.back(), [&] { return callLibclc(name, operands); });
   if (name == "sin" || name == "cos")
     return unlessRare(sineOrCosine(x, name == "cos"), abs(x) > largestPlainAngle,
                       [&] { return callLibclc(name, x); });

@@ -11,7 +11,6 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include <dlfcn.h>
-#include <numbers>
 
 using namespace llvm;
 
@@ -39,15 +38,9 @@ constexpr Routine routines[] = {{"acos", "u10"},
                                 {"cosh", "u10", Distrust::Infinity},
                                 {"erf", "u10"},
                                 {"erfc", "u15"},
-                                {"exp", "u10"},
-                                {"exp10", "u10"},
-                                {"exp2", "u10"},
                                 {"expm1", "u10"},
                                 {"hypot", "u35"},
                                 {"lgamma", "u10"},
-                                {"log", "u10"},
-                                {"log10", "u10"},
-                                {"log2", "u10"},
                                 {"log1p", "u10", Distrust::Infinity},
                                 {"pow", "u10", Distrust::Infinity},
                                 {"sin", "u35"},
@@ -98,12 +91,14 @@ public:
       return inverseRoot(x, native);
     if (name == "fmod")
       return fuses ? truncatedRemainder(x, operands.back()) : callLibm(name, operands);
-    if (x.bits() != 32)
-      return callSleef(name, operands);
     if (std::optional<Base> base = Base::after("exp", name))
-      return exponential(x, *base);
+      return hasAvx512(x) ? exponential512(x, *base) : exponential(x, *base);
     if (std::optional<Base> base = Base::after("log", name))
       return hasAvx512(x) ? logarithm512(x, *base) : logarithm(x, *base);
+    if (x.bits() != 32)
+      return callSleef(name, operands);
+    if (name == "pow" && fuses)
+      return floatPower(x, operands.back(), [&] { return callSleef(name, operands); });
     if (native && name == "tan")
       return sineOrCosine(x, false) / sineOrCosine(x, true);
     if ((name == "sin" || name == "cos") && (native || fuses)) {
@@ -152,47 +147,9 @@ private:
     return unlessRare(refined, ~(abs(error) < 1), [&] { return 1 / sqrt(x); });
   }
 
-  /// An exponential as `power` times 2 to a whole number, which stands in the low bits of `shifted`.
-  struct SplitPower {
-    Expr shifted, whole, power;
-
-    SplitPower(Expr x, Base base)
-        : shifted(mad(x, base.log2, roundingShift)), whole(shifted - roundingShift) {
-      // `high` is so short that its product with `whole` is exact.
-      double step = 1 / base.log2, high = std::round(step * 0x1p15) * 0x1p-15;
-      Expr rest = mad(whole, -high, x);
-      power = polynomial(high == step ? rest : mad(whole, high - step, rest), exponentialCoefficients(base));
-    }
-  };
-
-  Expr exponential(Expr x, Base base) const {
-    auto clamped = [&] {
-      // These selections keep a NaN.
-      double least = -151 / base.log2, most = 129 / base.log2;
-      Expr raised = select(x < least, least, x);
-      return SplitPower(select(raised > most, most, raised), base);
-    };
-    if (hasAvx512(x)) {
-      SplitPower split = clamped();
-      return avx512(Intrinsic::x86_avx512_mask_scalef_ps_512, {split.power, split.whole});
-    }
-    SplitPower plain(x, base);
-    Expr normal = (plain.power.asInteger() + (plain.shifted.asInteger() << 23)).asFloat();
-    return unlessRare(normal, ~(abs(x) < 125 / base.log2), [&] {
-      // Two factors reach the subnormal numbers and infinity.
-      SplitPower split = clamped();
-      Expr exponent = split.shifted.asInteger() - x.like(roundingShift).asInteger(), half = exponent >> 1;
-      return split.power * powerOfTwo(half, x) * powerOfTwo(exponent - half, x);
-    });
-  }
-
-  /// For the base to a power whose result lies within a factor of the root of 2 from 1.
-  static SmallVector<double> exponentialCoefficients(Base base) {
-    if (base.log2 == 1)
-      return {1, 0.693147004, 0.240222469, 0.0555071123, 0.00967129413, 0.00132694072};
-    if (base.log2 == std::numbers::log2e)
-      return {1, 0.999999702, 0.499991506, 0.166676477, 0.0418978669, 0.0082897367};
-    return {1, 2.30258512, 2.65094876, 2.03465605, 1.17129517, 0.541826129, 0.206166029};
+  static Expr exponential512(Expr x, Base base) {
+    SplitPower split(clampExponent(x, base), base);
+    return avx512(Intrinsic::x86_avx512_mask_scalef_ps_512, {split.power, split.whole});
   }
 
   /// The two instructions get all special values right by themselves.

@@ -5,6 +5,7 @@
 #include "ir/Operations.h"
 #include "ir/Printing.h"
 #include "ir/Signature.h"
+#include "ir/Verifier.h"
 #include "support/Error.h"
 
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -59,6 +60,7 @@ void completeProgram(Module &module, std::string &log) {
   errors += findForbidden(module);
   if (!errors.empty())
     throw Error(ErrorKind::BuildFailed, log + errors);
+  ir::verify(module);
 }
 
 } // namespace picket::frontend

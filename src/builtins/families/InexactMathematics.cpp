@@ -39,16 +39,20 @@ Expr powerOfPositive(Expr x, Expr y) {
   return select(undefined, notANumber, deviceMath("pow", {abs(x), y}));
 }
 
-Expr wholePower(Expr x, Expr n) {
-  // A few multiplications are faster, and well within the 16 units that the result may be off.
-  if (const auto *fixed = dyn_cast<ConstantInt>(n.value()); fixed && fixed->getValue().ule(8)) {
-    Expr product = x.like(1);
-    for (unsigned factor = 0; factor < fixed->getZExtValue(); ++factor)
-      product = factor ? product * x : x;
-    return product;
-  }
-  // Only a `double` holds every exponent.
-  return deviceMath("pow", {x.toFloat(64), n.asSigned().toFloat(64)}).toFloat(x.bits());
+/// For a small constant exponent, multiplications are faster, and within the 16 units that a power may be
+/// off.
+Expr power(Expr x, Expr exponent) {
+  for (int factors = 1; factors <= 8; ++factors)
+    if (exponent.value() == exponent.like(factors).value()) {
+      Expr product = x;
+      while (--factors)
+        product = product * x;
+      return product;
+    }
+  if (exponent.isFloat())
+    return deviceMath("pow", {x, exponent});
+  // Only a `double` holds every `int`.
+  return deviceMath("pow", {x.toFloat(64), exponent.asSigned().toFloat(64)}).toFloat(x.bits());
 }
 
 Expr wholeRoot(Expr x, Expr n) {
@@ -154,7 +158,7 @@ void addInexactMathematics(Table &table) {
   for (StringRef name : {"acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "cosh", "erf", "erfc",
                          "expm1", "lgamma", "log1p", "sinh", "tanh", "tgamma"})
     addDeviceFunction(table, name, "f");
-  for (StringRef name : {"atan2", "fmod", "hypot", "pow"})
+  for (StringRef name : {"atan2", "fmod", "hypot"})
     addDeviceFunction(table, name, "ff");
   addApproximations(table);
 
@@ -165,7 +169,8 @@ void addInexactMathematics(Table &table) {
   addFormula(table, "cospi", "f", cosPi);
   addFormula(table, "tanpi", "f", tanPi);
   addFormula(table, "powr", "ff", powerOfPositive);
-  addFormula(table, "pown", "fi", wholePower);
+  addFormula(table, "pown", "fi", power);
+  addFormula(table, "pow", "ff", power);
   addFormula(table, "rootn", "fi", wholeRoot);
   addFormula(table, "remainder", "ff", nearestRemainder);
   addFormula(table, "remquo", "ffp", remainderAndQuotient);

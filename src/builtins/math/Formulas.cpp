@@ -18,54 +18,141 @@ Expr takeMultiple(Expr rest, Expr divisor) {
   return select(rest < 0, rest + divisor, rest);
 }
 
-/// Of `x` times 2 to the power `extra`.
-Expr logarithmOfNormal(Expr x, int extra, Base base) {
-  Expr pattern = x.asInteger(), exponent = (pattern - x.like(0.75).asInteger()) >> 23;
-  return logarithmOfParts((pattern - (exponent << 23)).asFloat(), (exponent + extra).toFloat(32), base);
+constexpr Base natural{std::numbers::log2e_v<long double>}, binary{1},
+    decimal{std::numbers::ln10_v<long double> * natural.log2};
+
+/// Of the base to a power whose result lies within a factor of the root of 2 from 1.
+SmallVector<double> exponentialSeries(const Expr &x, Base base) {
+  if (x.bits() == 32) {
+    if (base.log2 == binary.log2)
+      return {1, 0.693147004, 0.240222469, 0.0555071123, 0.00967129413, 0.00132694072};
+    if (base.log2 == natural.log2)
+      return {1, 0.999999702, 0.499991506, 0.166676477, 0.0418978669, 0.0082897367};
+    return {1, 2.30258512, 2.65094876, 2.03465605, 1.17129517, 0.541826129, 0.206166029};
+  }
+  SmallVector<double> taylor;
+  long double term = 1;
+  for (int degree = 1; degree <= 14; term *= base.log2 / natural.log2 / degree++)
+    taylor.push_back(static_cast<double>(term));
+  return taylor;
+}
+
+/// With s = (m - 1) / (m + 1), the natural logarithm of m is 2s + s³ times this series in s².
+Expr logarithmSeries(Expr square, int terms, double scale = 1) {
+  SmallVector<double> taylor;
+  for (int term = 0; term < terms; ++term)
+    taylor.push_back(2 * scale / (2 * term + 3));
+  return polynomial(square, taylor);
+}
+
+/// Only right where the result is a normal number.
+Expr timesPowerOfTwo(Expr power, Expr shifted) {
+  return (power.asInteger() + (shifted.asInteger() << FloatFormat(power).fractionBits)).asFloat();
+}
+
+Expr isPositiveAndNormal(Expr x) {
+  Expr least = x.like(std::ldexp(1.0, FloatFormat(x).minExponent)).asInteger();
+  return (x.asInteger().asUnsigned() - least) < x.like(infinity).asInteger() - least;
+}
+
+/// A positive normal number as a fraction from 0.75 up to 1.5, and the exponent of a power of 2.
+std::pair<Expr, Expr> splitAroundOne(Expr x) {
+  int fractionBits = FloatFormat(x).fractionBits;
+  Expr pattern = x.asInteger(), exponent = (pattern - x.like(0.75).asInteger()) >> fractionBits;
+  return {(pattern - (exponent << fractionBits)).asFloat(), exponent.toInteger(32).toFloat(x.bits())};
 }
 
 } // namespace
 
 std::optional<Base> Base::after(StringRef prefix, StringRef name) {
-  if (!name.consume_front(prefix))
-    return std::nullopt;
-  if (name.empty())
-    return Base{std::numbers::log2e};
-  if (name == "2")
-    return Base{1};
-  return name == "10" ? std::optional(Base{std::numbers::ln10 * std::numbers::log2e}) : std::nullopt;
+  for (auto [suffix, base] : {std::pair{"", natural}, {"2", binary}, {"10", decimal}})
+    if (name.starts_with(prefix) && name.substr(prefix.size()) == suffix)
+      return base;
+  return std::nullopt;
+}
+
+SplitPower::SplitPower(Expr x, Base base)
+    : shifted(mad(x, static_cast<double>(base.log2), roundingShift(x))), whole(shifted - roundingShift(x)) {
+  // `high` is so short that its product with `whole` is exact.
+  double grain = x.bits() == 32 ? 0x1p-15 : 0x1p-40;
+  double high = std::round(base.step() / grain) * grain, low = static_cast<double>(1 / base.log2 - high);
+  Expr rest = mad(whole, -high, x);
+  power = polynomial(low == 0 ? rest : mad(whole, -low, rest), exponentialSeries(x, base));
+}
+
+Expr clampExponent(Expr x, Base base) {
+  FloatFormat format(x);
+  double least = (format.minExponent - format.fractionBits - 2) * base.step(),
+         most = (format.maxExponent + 2) * base.step();
+  x = select(x < least, least, x);
+  return select(x > most, most, x);
+}
+
+Expr exponential(Expr x, Base base) {
+  SplitPower plain(x, base);
+  Expr ordinary = abs(x) < (FloatFormat(x).maxExponent - 2) * base.step();
+  return unlessRare(timesPowerOfTwo(plain.power, plain.shifted), ~ordinary, [&] {
+    // Two factors reach the subnormal numbers and infinity.
+    SplitPower split(clampExponent(x, base), base);
+    Expr exponent = split.shifted.asInteger() - x.like(roundingShift(x)).asInteger(), half = exponent >> 1;
+    return select(isNan(x), x, split.power * powerOfTwo(half, x) * powerOfTwo(exponent - half, x));
+  });
 }
 
 Expr logarithmOfParts(Expr fraction, Expr exponent, Base base) {
+  // The bulk of the linear term is an exact product.
+  long double scale = natural.log2 / base.log2;
+  double bulk = scale >= 1 ? 1 : 0.5, beyondBulk = static_cast<double>(scale - bulk);
+  Expr f = fraction - 1, rough = mad(exponent, base.step(), f * bulk);
+  if (f.bits() == 64) {
+    Expr s = f / (f + 2), curve = s * mad(s * s, logarithmSeries(s * s, 11), -f);
+    return rough + mad(curve, static_cast<double>(scale), f * beyondBulk);
+  }
   // (ln(1 + f) - f) / f²
   std::array coefficients{-0.500000596, 0.333335459, -0.249934882, 0.199772105,
                           -0.168223932, 0.14982295,  -0.120665841, 0.0541419424};
-  double scale = std::numbers::log2e / base.log2;
   for (double &coefficient : coefficients)
-    coefficient *= scale;
-  Expr f = fraction - 1, curve = polynomial(f, coefficients);
-  // The bulk of the linear term is an exact product.
-  double bulk = scale >= 1 ? 1 : 0.5;
-  Expr rough = mad(exponent, 1 / base.log2, f * bulk);
-  return scale == bulk ? mad(f * f, curve, rough) : mad(f, mad(f, curve, scale - bulk), rough);
+    coefficient *= static_cast<double>(scale);
+  Expr curve = polynomial(f, coefficients);
+  return beyondBulk == 0 ? mad(f * f, curve, rough) : mad(f, mad(f, curve, beyondBulk), rough);
 }
 
 Expr logarithm(Expr x, Base base) {
-  Expr positiveAndNormal = (x.asInteger().asUnsigned() - 0x800000) < 0x7f000000;
-  return unlessRare(logarithmOfNormal(x, 0, base), ~positiveAndNormal, [&] {
+  auto [fraction, exponent] = splitAroundOne(x);
+  return unlessRare(logarithmOfParts(fraction, exponent, base), ~isPositiveAndNormal(x), [&] {
+    auto [subnormal, raised] = splitAroundOne(x * 0x1p60);
     // The last operand is infinity for infinity, and NaN for NaN and negative numbers.
     Expr special = select(x == 0, -infinity, mad(x, infinity, infinity));
-    return select((x > 0) & (x < 1), logarithmOfNormal(x * 0x1p23, -23, base), special);
+    return select((x > 0) & (x < 1), logarithmOfParts(subnormal, raised - 60, base), special);
   });
+}
+
+// This is 2 to the power y * log2(x). That product may reach 128, so the logarithm needs more bits than a
+// `float` has: it is kept as the sum of a high and a low part.
+Expr floatPower(Expr x, Expr y, function_ref<Expr()> otherwise) {
+  auto [fraction, exponent] = splitAroundOne(x);
+  Expr f = fraction - 1, inverse = 1 / (fraction + 1), s = f * inverse;
+  Expr sLow = fma(-s, f, fma(s, -2, f)) * inverse;
+  double slope = 2 * std::numbers::log2e, slopeHigh = static_cast<float>(slope);
+  Expr linear = s * slopeHigh, rough = exponent + linear, square = s * s;
+  Expr rest =
+      fma(sLow, fma(square, slope, slope), fma(s, slopeHigh, -linear) + ((exponent - rough) + linear));
+  rest = fma(s, fma(square, logarithmSeries(square, 5, std::numbers::log2e), slope - slopeHigh), rest);
+  Expr high = rough + rest, low = (rough - high) + rest;
+
+  Expr shifted = fma(y, high, roundingShift(x)), whole = shifted - roundingShift(x);
+  Expr power = polynomial(fma(y, low, fma(y, high, -whole)), exponentialSeries(x, binary));
+  return unlessRare(timesPowerOfTwo(power, shifted), ~(isPositiveAndNormal(x) & (abs(whole) < 126)),
+                    otherwise);
 }
 
 Expr sineOrCosine(Expr x, bool cosine) {
   // The angle is `rest` plus `turns` times pi. A cosine is the sine of an angle that is greater by half of
   // pi.
   Expr angle = abs(x);
-  Expr shifted = cosine ? mad(angle, std::numbers::inv_pi, 0.5) + roundingShift
-                        : mad(angle, std::numbers::inv_pi, roundingShift);
-  Expr turns = cosine ? (shifted - roundingShift) - 0.5 : shifted - roundingShift;
+  Expr shifted = cosine ? mad(angle, std::numbers::inv_pi, 0.5) + roundingShift(x)
+                        : mad(angle, std::numbers::inv_pi, roundingShift(x));
+  Expr turns = cosine ? (shifted - roundingShift(x)) - 0.5 : shifted - roundingShift(x);
   Expr rest = angle;
   for (double partOfPi : {0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49})
     rest = mad(turns, -partOfPi, rest);

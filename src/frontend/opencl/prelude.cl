@@ -4,7 +4,3 @@ void __attribute__((overloadable, convergent)) work_group_barrier_alive_onlyEXT(
 #if __OPENCL_C_VERSION__ >= CL_VERSION_2_0
 void __attribute__((overloadable, convergent)) work_group_barrier_alive_onlyEXT(cl_mem_fence_flags, memory_scope);
 #endif
-
-#if __OPENCL_C_VERSION__ < CL_VERSION_1_2
-int printf(__constant const char *, ...) __attribute__((format(printf, 1, 2)));
-#endif
