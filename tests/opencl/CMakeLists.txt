@@ -1,0 +1,1 @@
+picket_test(opencl DEVICES cpu cuda check)

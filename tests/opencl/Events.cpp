@@ -1,0 +1,95 @@
+#include "Driver.h"
+
+#include <future>
+
+namespace picket::test {
+namespace {
+
+TEST_F(OpenCl, a_failed_user_event_cancels_what_waits_for_it) {
+  cl_kernel kernel = build(increment);
+  cl_mem value = upload({0});
+  setArguments(kernel, value);
+  cl_event gate = keep(clCreateUserEvent(context, &status), clReleaseEvent);
+  cl_event task = nullptr;
+  EXPECT_CL(clEnqueueTask(queue, kernel, 1, &gate, &task));
+  keep(task, clReleaseEvent);
+  std::promise<cl_int> heard;
+  auto callback = [](cl_event, cl_int result, void *p) {
+    static_cast<std::promise<cl_int> *>(p)->set_value(result);
+  };
+  EXPECT_CL(clSetEventCallback(task, CL_COMPLETE, callback, &heard));
+  EXPECT_CL(clSetUserEventStatus(gate, -100));
+  EXPECT_EQ(clSetUserEventStatus(gate, CL_COMPLETE), CL_INVALID_OPERATION);
+  EXPECT_LT(heard.get_future().get(), 0);
+  EXPECT_EQ(clWaitForEvents(1, &task), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_EQ(ask<cl_int>(clGetEventInfo, gate, CL_EVENT_COMMAND_EXECUTION_STATUS), -100);
+  EXPECT_EQ(download(value)[0], 0);
+}
+
+TEST_F(OpenCl, a_profiled_command_can_be_polled_to_its_end) {
+  cl_command_queue timed =
+      makeQueue(device, CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_kernel kernel = build(increment);
+  setArguments(kernel, upload({0}));
+  cl_event task = nullptr;
+  EXPECT_CL(clEnqueueTask(timed, kernel, 0, nullptr, &task));
+  keep(task, clReleaseEvent);
+  while (ask<cl_int>(clGetEventInfo, task, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+    std::this_thread::yield();
+  auto time = [&](cl_profiling_info name) { return ask<cl_ulong>(clGetEventProfilingInfo, task, name); };
+  EXPECT_LE(time(CL_PROFILING_COMMAND_QUEUED), time(CL_PROFILING_COMMAND_SUBMIT));
+  EXPECT_LE(time(CL_PROFILING_COMMAND_SUBMIT), time(CL_PROFILING_COMMAND_START));
+  EXPECT_LT(time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END));
+}
+
+TEST_F(OpenCl, a_context_hears_of_failures_and_outlives_its_objects) {
+  std::string heard;
+  auto notify = [](const char *message, const void *, size_t, void *h) {
+    *static_cast<std::string *>(h) = message;
+  };
+  cl_context own = clCreateContext(nullptr, 1, &device, notify, &heard, &status);
+  clSetContextDestructorCallback(
+      own, [](cl_context, void *h) { *static_cast<std::string *>(h) = "gone"; }, &heard);
+  cl_event foreign = clCreateUserEvent(own, &status);
+  EXPECT_EQ(clEnqueueMarkerWithWaitList(queue, 1, &foreign, nullptr), CL_INVALID_CONTEXT);
+  EXPECT_CL(clReleaseContext(own));
+  EXPECT_EQ(clReleaseContext(own), CL_INVALID_CONTEXT);
+  EXPECT_EQ(clSetUserEventStatus(foreign, 1), CL_INVALID_VALUE);
+  EXPECT_EQ(heard, "clSetUserEventStatus returns -30: the status must be CL_COMPLETE or negative");
+  EXPECT_CL(clReleaseEvent(foreign));
+  EXPECT_EQ(heard, "gone");
+}
+
+TEST_F(OpenCl, sixteen_threads_build_enqueue_and_release) {
+  auto work = [&](int id) {
+    const char *source = "kernel void k(global int *v) { v[get_global_id(0)] += STEP; }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
+    EXPECT_CL(
+        clBuildProgram(program, 1, &device, ("-DSTEP=" + std::to_string(id)).c_str(), nullptr, nullptr));
+    for (int round = 0; round < 20; ++round) {
+      // The shared queue fills a buffer, and a short-lived one of the thread's own takes it from there.
+      cl_command_queue own = clCreateCommandQueue(context, device, 0, nullptr);
+      cl_mem buffer = clCreateBuffer(context, 0, 64 * sizeof(int), nullptr, nullptr);
+      cl_kernel kernel = clCreateKernel(program, "k", nullptr);
+      cl_event filled = nullptr, read = nullptr;
+      std::vector<int> values(64);
+      EXPECT_CL(clEnqueueFillBuffer(queue, buffer, &round, sizeof round, 0, 256, 0, nullptr, &filled));
+      EXPECT_CL(clEnqueueBarrierWithWaitList(own, 1, &filled, nullptr));
+      setArguments(kernel, buffer);
+      EXPECT_CL(launch(kernel, 64, 16, own));
+      EXPECT_CL(clEnqueueReadBuffer(own, buffer, CL_FALSE, 0, 256, values.data(), 0, nullptr, &read));
+      EXPECT_CL(clReleaseKernel(kernel) | clReleaseMemObject(buffer) | clReleaseEvent(filled) |
+                clReleaseCommandQueue(own));
+      EXPECT_CL(clWaitForEvents(1, &read));
+      EXPECT_CL(clReleaseEvent(read));
+      EXPECT_THAT(values, testing::Each(round + id));
+    }
+    EXPECT_CL(clReleaseProgram(program));
+  };
+  std::vector<std::jthread> threads(16);
+  for (int id = 0; id < 16; ++id)
+    threads[id] = std::jthread(work, id);
+}
+
+} // namespace
+} // namespace picket::test

@@ -1,0 +1,142 @@
+#include "Driver.h"
+
+namespace picket::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST_F(OpenCl, a_wrong_program_gets_a_log_and_can_be_built_again) {
+  cl_program program = fromSource("kernel void k(global int *out) {\r\n  *out = VALUE; // caf\xe9\r\n}");
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_THAT(logOf(program), HasSubstr(":2:10: error: use of undeclared identifier 'VALUE'"));
+  EXPECT_EQ(clCreateKernel(program, "k", &status), nullptr);
+  EXPECT_EQ(status, CL_INVALID_PROGRAM_EXECUTABLE);
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "-nonsense", nullptr, nullptr), CL_INVALID_BUILD_OPTIONS);
+  EXPECT_THAT(logOf(program), HasSubstr("-nonsense"));
+  EXPECT_CL(clBuildProgram(program, 0, nullptr, "-D \"VALUE=3 + 4\"", nullptr, nullptr));
+  EXPECT_EQ(resultOf(kernelOf(program)), 7);
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_INVALID_OPERATION)
+      << "it has a kernel";
+}
+
+TEST_F(OpenCl, units_are_compiled_with_headers_and_linked_through_a_library) {
+  cl_program header = fromSource("int twice(int);");
+  const char *name = "lib/twice.h";
+  cl_program user =
+      fromSource("#include <lib/twice.h>\nkernel void k(global int *out) { *out = twice(21); }");
+  cl_program helper = fromSource("int twice(int x) { return 2 * x; }");
+  EXPECT_CL(clCompileProgram(user, 0, nullptr, "", 1, &header, &name, nullptr, nullptr));
+  EXPECT_CL(clCompileProgram(helper, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  auto link = [&](const char *options, std::vector<cl_program> inputs) {
+    return keep(
+        clLinkProgram(context, 0, nullptr, options, inputs.size(), inputs.data(), nullptr, nullptr, &status),
+        clReleaseProgram);
+  };
+  EXPECT_THAT(logOf(link("", {user})), HasSubstr("twice"));
+  EXPECT_EQ(status, CL_LINK_PROGRAM_FAILURE);
+  EXPECT_EQ(resultOf(kernelOf(link("", {user, link("-create-library", {helper})}))), 42);
+}
+
+TEST_F(OpenCl, a_binary_is_loaded_again_unless_it_is_damaged) {
+  auto original = ask<cl_program>(clGetKernelInfo, build("kernel void k(global int *out) { *out = 9; }"),
+                                  CL_KERNEL_PROGRAM);
+  std::array<size_t, 16> sizes{};
+  EXPECT_CL(clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes.data(), nullptr));
+  std::vector<unsigned char> binary(sizes[0]);
+  std::array<unsigned char *, 16> targets{binary.data()};
+  EXPECT_CL(clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof targets,
+                             static_cast<void *>(targets.data()), nullptr));
+
+  auto load = [&](const std::vector<unsigned char> &bytes) {
+    size_t size = bytes.size();
+    const unsigned char *start = bytes.data();
+    return clCreateProgramWithBinary(context, 1, &device, &size, &start, nullptr, &status);
+  };
+  cl_program loaded = keep(load(binary), clReleaseProgram);
+  EXPECT_CL(clBuildProgram(loaded, 0, nullptr, nullptr, nullptr, nullptr));
+  EXPECT_EQ(resultOf(kernelOf(loaded)), 9);
+
+  // Every byte of the header, and samples of the rest.
+  for (size_t at = 1; at < binary.size(); at += at < 24 ? 1 : 97) {
+    std::vector<unsigned char> flipped = binary;
+    flipped[at] ^= 1;
+    for (const auto &damaged : {flipped, std::vector(binary.begin(), binary.begin() + at)}) {
+      EXPECT_EQ(load(damaged), nullptr);
+      EXPECT_EQ(status, CL_INVALID_BINARY) << "at byte " << at;
+    }
+  }
+}
+
+TEST_F(OpenCl, kernels_describe_themselves) {
+  cl_kernel kernel = build(R"(
+    __attribute__((reqd_work_group_size(20, 1, 1), intel_reqd_sub_group_size(8), vec_type_hint(uint4)))
+    kernel void k(global const volatile float4 *restrict in, local int *scratch) {})");
+  EXPECT_EQ(askText(clGetKernelInfo, kernel, CL_KERNEL_ATTRIBUTES),
+            "reqd_work_group_size(20,1,1) intel_reqd_sub_group_size(8) vec_type_hint(uint4)");
+  EXPECT_EQ(askText(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_NAME), "float4*");
+  EXPECT_EQ(askText(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_NAME), "scratch");
+  EXPECT_EQ(ask<cl_bitfield>(clGetKernelArgInfo, kernel, 0, CL_KERNEL_ARG_TYPE_QUALIFIER),
+            CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT | CL_KERNEL_ARG_TYPE_VOLATILE);
+  EXPECT_CL(clSetKernelArg(kernel, 1, 400, nullptr));
+  EXPECT_EQ(ask<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE), 400);
+  size_t group = 20;
+  EXPECT_EQ(ask<size_t>(clGetKernelSubGroupInfo, kernel, device, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+                        sizeof group, &group),
+            3);
+}
+
+TEST_F(OpenCl, wrong_launches_get_the_specified_status) {
+  cl_kernel kernel = build("kernel void k(global int *v, local int *scratch, short n) {}");
+  cl_mem buffer = upload({0});
+  EXPECT_EQ(launch(kernel, 8), CL_INVALID_KERNEL_ARGS);
+  EXPECT_EQ(clSetKernelArg(kernel, 3, 4, &status), CL_INVALID_ARG_INDEX);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, 4, &status), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(kernel, 1, 4, &status), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(clSetKernelArg(kernel, 0, 8, static_cast<void *>(&queue)), CL_INVALID_MEM_OBJECT);
+  setArguments(kernel, buffer);
+  EXPECT_CL(clSetKernelArg(kernel, 2, 2, &status));
+  EXPECT_CL(clSetKernelArg(kernel, 1, SIZE_MAX, nullptr));
+  EXPECT_EQ(launch(kernel, 8), CL_OUT_OF_RESOURCES);
+  EXPECT_CL(clSetKernelArg(kernel, 1, 4, nullptr));
+  EXPECT_EQ(launch(kernel, 8, 3), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(launch(kernel, 1 << 20, 1 << 20), CL_INVALID_WORK_ITEM_SIZE);
+  const size_t huge[] = {SIZE_MAX, SIZE_MAX, 1};
+  auto launchHuge = [&](cl_uint dimensions, const size_t *offset) {
+    return clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, huge, nullptr, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(launchHuge(4, nullptr), CL_INVALID_WORK_DIMENSION);
+  EXPECT_EQ(launchHuge(2, nullptr), CL_INVALID_GLOBAL_WORK_SIZE);
+  EXPECT_EQ(launchHuge(1, huge), CL_INVALID_GLOBAL_OFFSET);
+  EXPECT_CL(launch(kernel, 0));
+  EXPECT_CL(clFinish(queue));
+}
+
+TEST_F(OpenCl, launches_take_offsets_short_groups_and_the_arguments_of_their_moment) {
+  cl_kernel kernel =
+      build("kernel void k(global int *v, int n) { v[get_global_id(0)] = n + get_local_size(0); }",
+            "-cl-std=CL3.0");
+  cl_mem values = upload(std::vector(7, 0));
+  setArguments(kernel, values, 10);
+  cl_kernel clone = keep(clCloneKernel(kernel, &status), clReleaseKernel);
+  setArguments(kernel, values, 20);
+  EXPECT_CL(launch(kernel, 1));
+  setArguments(kernel, values, 30);
+  const size_t offset = 2, global = 5, group = 3;
+  EXPECT_CL(clEnqueueNDRangeKernel(queue, clone, 1, &offset, &global, &group, 0, nullptr, nullptr));
+  EXPECT_THAT(download(values), ElementsAre(21, 0, 13, 13, 13, 12, 12));
+}
+
+TEST_F(OpenCl, settings_rename_the_device) {
+  setenv("PICKET_DEVICE_NAME", "Another GPU", 1);
+  setenv("PICKET_DEVICE_VENDOR", "Another vendor", 1);
+  EXPECT_EQ(askText(clGetDeviceInfo, device, CL_DEVICE_NAME), "Another GPU");
+  EXPECT_EQ(askText(clGetDeviceInfo, device, CL_DEVICE_VENDOR), "Another vendor");
+  unsetenv("PICKET_DEVICE_NAME");
+  unsetenv("PICKET_DEVICE_VENDOR");
+  char tooSmall = 0;
+  EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_NAME, 1, &tooSmall, nullptr), CL_INVALID_VALUE);
+}
+
+} // namespace
+} // namespace picket::test
