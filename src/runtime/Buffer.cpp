@@ -68,7 +68,10 @@ Address Buffer::use(Device &device, size_t offset, size_t length, Access access)
     size_t end = std::next(segment) == segments.end() ? bytes : std::next(segment)->first;
     if (access != Access::Overwrite && !(holders & user))
       fetch(copies[index], holders, start, end - start);
-    holders = access == Access::Read ? holders | user : user;
+    if (access != Access::Read)
+      holders = user;
+    else if (holders || hostMemory)
+      holders |= user;
   }
 
   auto afterLast = last == segments.end() ? last : std::next(last);
