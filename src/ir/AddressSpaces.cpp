@@ -24,12 +24,20 @@ bool staysOnStack(const Function &function, unsigned parameter) {
          id == Intrinsic::lifetime_end;
 }
 
-/// Gives `pointer`'s users, which expect `expected`, a cast of it. Debug records keep the pointer itself.
+/// Gives `pointer`'s users, which expect `expected`, a cast of it. Debug records, loads and stores keep the
+/// pointer itself, so that a plain variable can still be promoted to a register.
 void castForUsers(Value &pointer, Type *expected, BasicBlock::iterator where) {
-  if (pointer.getType() == expected || pointer.use_empty())
+  if (pointer.getType() == expected)
     return;
-  auto *cast = new AddrSpaceCastInst(&pointer, expected, "", where);
-  pointer.replaceUsesWithIf(cast, [&](Use &use) { return use.getUser() != cast; });
+  Instruction *cast = nullptr;
+  for (Use *use : to_vector(make_pointer_range(pointer.uses()))) {
+    if (isa<LoadInst>(use->getUser()) ||
+        (isa<StoreInst>(use->getUser()) && use->getOperandNo() == StoreInst::getPointerOperandIndex()))
+      continue;
+    if (!cast)
+      cast = new AddrSpaceCastInst(&pointer, expected, "", where);
+    use->set(cast);
+  }
 }
 
 /// What to pass for a parameter that stays in space 0.
@@ -219,7 +227,10 @@ private:
     SmallVector<Type *> parameters(type->params());
     for (unsigned index = 0; index < std::min<size_t>(parameters.size(), callee->arg_size()); ++index) {
       if (staysOnStack(*callee, index)) {
+        auto *cast = dyn_cast<AddrSpaceCastInst>(call.getArgOperand(index));
         call.setArgOperand(index, stackArgument(call, index));
+        if (cast && cast->use_empty())
+          cast->eraseFromParent();
         parameters[index] = call.getArgOperand(index)->getType();
       }
     }
