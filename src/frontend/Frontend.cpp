@@ -1,6 +1,7 @@
 #include "frontend/Frontend.h"
 
 #include "frontend/Completion.h"
+#include "frontend/cuda/Cuda.h"
 #include "frontend/llvm/LlvmIr.h"
 #include "frontend/opencl/OpenClC.h"
 #include "frontend/spirv/SpirV.h"
@@ -37,8 +38,9 @@ ir::OwnedModule translate(const Source &given, std::string &log) {
   case Language::OpenClC: return translateOpenClC(source, log);
   case Language::SpirV: return translateSpirV(source);
   case Language::LlvmIr: return translateLlvmIr(source);
-  default: throw Error(ErrorKind::InvalidInput, "this build of Picket cannot read the program's language");
+  case Language::Cuda: return cuda::translate(source, log);
   }
+  internalError("an unknown language");
 }
 
 Compiled finish(Module &module, LinkOutput output, std::string log) {

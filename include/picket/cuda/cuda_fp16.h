@@ -1,0 +1,39 @@
+#pragma once
+#pragma GCC system_header
+// `__half` and `__half2`.
+
+#include "cuda_runtime.h"
+
+#define __CUDA_FP16_H__
+
+namespace __picket {
+
+struct HalfFormat {
+  template <class Real>
+  static PICKET_ANY_CODE unsigned short encode(Real value) {
+    return __builtin_bit_cast(unsigned short, _Float16(value));
+  }
+  static PICKET_ANY_CODE float decode(unsigned short bits) { return __builtin_bit_cast(_Float16, bits); }
+
+#ifdef __CUDA__
+  static PICKET_DEVICE_CODE unsigned short addAtomically(unsigned short *address, unsigned short bits) {
+    _Float16 old =
+        relaxed<AtomicOp::Add>(Scope::Device, (_Float16 *)address, __builtin_bit_cast(_Float16, bits));
+    return __builtin_bit_cast(unsigned short, old);
+  }
+#endif
+};
+
+} // namespace __picket
+
+#define PICKET_NARROW_FORMAT __picket::HalfFormat
+#define PICKET_NARROW_NAME(before, after) before##half##after
+#define PICKET_NARROW_TYPE(after) __half##after
+#include "detail/narrow_float.h"
+
+typedef __half half;
+typedef __half2 half2;
+typedef __half nv_half;
+typedef __half2 nv_half2;
+
+PICKET_ANY_CODE __half2 __half2half2(__half a) { return {a, a}; }

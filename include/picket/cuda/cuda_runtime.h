@@ -1,0 +1,31 @@
+#pragma once
+#pragma GCC system_header
+// The runtime API and, in a CUDA file, the device functions. Every CUDA file starts with this header.
+
+// Programs test for this to learn that the API is there.
+#define __CUDA_RUNTIME_H__
+
+#include "cuda_runtime_api.h"
+#include "detail/unavailable.h"
+#include "vector_functions.h"
+
+#ifdef __cplusplus
+#include "detail/typed_api.h"
+#endif
+
+#ifdef __CUDA__
+#include "detail/atomics.h"
+#include "detail/c_library.h"
+#include "detail/float_intrinsics.h"
+#include "detail/integers.h"
+#include "detail/math.h"
+#include "detail/memory.h"
+#include "detail/registration.h"
+#include "detail/synchronization.h"
+#include "detail/warp.h"
+// The standard headers come last, because they must see the device's overloads.
+#include "detail/standard_headers.h"
+#else
+#include <limits.h>
+#include <stdlib.h>
+#endif

@@ -1,0 +1,67 @@
+#pragma once
+// Atomics. All are relaxed, and the name's suffix gives the scope.
+
+#include "operations.h"
+
+namespace __picket {
+
+template <AtomicOp Op, class Value>
+PICKET_DEVICE_CODE Value relaxed(Scope scope, Value *address, Value value, Value expected = 0) {
+  return atomic(Op, MemoryOrder::Relaxed, MemoryOrder::Relaxed, scope, address, value, expected);
+}
+
+} // namespace __picket
+
+#define PICKET_IN_EACH_SCOPE(define, name, ...)                                                              \
+  define(name, Device, __VA_ARGS__) define(name##_block, WorkGroup, __VA_ARGS__)                             \
+      define(name##_system, AllDevices, __VA_ARGS__)
+
+#define PICKET_UPDATE(name, scope, op, type, carrier)                                                        \
+  PICKET_DEVICE_CODE type name(type *address, type value) {                                                  \
+    return __picket::relaxed<__picket::AtomicOp::op, carrier>(__picket::Scope::scope, (carrier *)address,    \
+                                                              value);                                        \
+  }
+#define PICKET_SWAP(name, scope, type, carrier)                                                              \
+  PICKET_DEVICE_CODE type name(type *address, type expected, type value) {                                   \
+    return __picket::relaxed<__picket::AtomicOp::CompareExchange, carrier>(                                  \
+        __picket::Scope::scope, (carrier *)address, value, expected);                                        \
+  }
+#define PICKET_ATOMIC(...) PICKET_IN_EACH_SCOPE(PICKET_UPDATE, __VA_ARGS__)
+#define PICKET_INTEGER_ATOMIC(name, op)                                                                      \
+  PICKET_ATOMIC(name, op, int, unsigned)                                                                     \
+  PICKET_ATOMIC(name, op, unsigned, unsigned)                                                                \
+  PICKET_ATOMIC(name, op, unsigned long long, unsigned long long)
+#define PICKET_ORDERING_ATOMIC(name, op)                                                                     \
+  PICKET_ATOMIC(name, op, int, unsigned)                                                                     \
+  PICKET_ATOMIC(name, op, long long, unsigned long long)                                                     \
+  PICKET_ATOMIC(name, Unsigned##op, unsigned, unsigned)                                                      \
+  PICKET_ATOMIC(name, Unsigned##op, unsigned long long, unsigned long long)
+
+// Programs add their own overloads for the types that CUDA lacks, so there must be no more than these.
+PICKET_INTEGER_ATOMIC(atomicAdd, Add)
+PICKET_INTEGER_ATOMIC(atomicExch, Exchange)
+PICKET_INTEGER_ATOMIC(atomicAnd, And)
+PICKET_INTEGER_ATOMIC(atomicOr, Or)
+PICKET_INTEGER_ATOMIC(atomicXor, Xor)
+PICKET_ORDERING_ATOMIC(atomicMin, Min)
+PICKET_ORDERING_ATOMIC(atomicMax, Max)
+PICKET_ATOMIC(atomicSub, Sub, int, unsigned)
+PICKET_ATOMIC(atomicSub, Sub, unsigned, unsigned)
+PICKET_ATOMIC(atomicInc, IncrementWrap, unsigned, unsigned)
+PICKET_ATOMIC(atomicDec, DecrementWrap, unsigned, unsigned)
+PICKET_ATOMIC(atomicExch, Exchange, float, float)
+PICKET_ATOMIC(atomicAdd, Add, float, float)
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
+PICKET_ATOMIC(atomicAdd, Add, double, double)
+#endif
+PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, unsigned short, unsigned short)
+PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, int, unsigned)
+PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, unsigned, unsigned)
+PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, unsigned long long, unsigned long long)
+
+#undef PICKET_ORDERING_ATOMIC
+#undef PICKET_INTEGER_ATOMIC
+#undef PICKET_ATOMIC
+#undef PICKET_SWAP
+#undef PICKET_UPDATE
+#undef PICKET_IN_EACH_SCOPE

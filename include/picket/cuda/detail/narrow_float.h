@@ -1,0 +1,223 @@
+// A 16-bit floating-point type, its pair, and their functions. It is included once for each format, with:
+//
+//   PICKET_NARROW_FORMAT               a struct with `encode`, `decode` and `addAtomically`
+//   PICKET_NARROW_TYPE(after)          the type's name, followed by `after`
+//   PICKET_NARROW_NAME(before, after)  a function's name that has the format's name inside
+//
+// Arithmetic is done in `float`, which has more than twice the digits, so rounding twice does no harm.
+
+#define PICKET_ONE PICKET_NARROW_TYPE()
+#define PICKET_TWO PICKET_NARROW_TYPE(2)
+#define PICKET_NAME PICKET_NARROW_NAME
+
+struct PICKET_NARROW_TYPE(_raw) {
+  unsigned short x;
+};
+
+struct __align__(4) PICKET_NARROW_TYPE(2_raw) {
+  unsigned short x, y;
+};
+
+struct PICKET_ONE {
+  PICKET_ONE() = default;
+  PICKET_ANY_CODE constexpr PICKET_ONE(PICKET_NARROW_TYPE(_raw) raw) : __x(raw.x) {}
+  PICKET_ANY_CODE PICKET_ONE(float value) : __x(PICKET_NARROW_FORMAT::encode(value)) {}
+#define PICKET_FROM(type)                                                                                    \
+  PICKET_ANY_CODE PICKET_ONE(type value) : __x(PICKET_NARROW_FORMAT::encode(double(value))) {}
+  PICKET_FROM(double)
+  PICKET_FROM(int)
+  PICKET_FROM(unsigned)
+  PICKET_FROM(long)
+  PICKET_FROM(unsigned long)
+  PICKET_FROM(long long)
+  PICKET_FROM(unsigned long long)
+#undef PICKET_FROM
+
+  PICKET_ANY_CODE operator float() const { return PICKET_NARROW_FORMAT::decode(__x); }
+  PICKET_ANY_CODE operator PICKET_NARROW_TYPE(_raw)() const { return {__x}; }
+
+  unsigned short __x;
+};
+
+struct __align__(4) PICKET_TWO {
+  PICKET_TWO() = default;
+  PICKET_ANY_CODE constexpr PICKET_TWO(PICKET_ONE x, PICKET_ONE y) : x(x), y(y) {}
+  PICKET_ANY_CODE constexpr PICKET_TWO(PICKET_NARROW_TYPE(2_raw) raw)
+      : x(PICKET_NARROW_TYPE(_raw){raw.x}), y(PICKET_NARROW_TYPE(_raw){raw.y}) {}
+  PICKET_ANY_CODE operator PICKET_NARROW_TYPE(2_raw)() const { return {x.__x, y.__x}; }
+
+  PICKET_ONE x, y;
+};
+
+// Conversions.
+
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__ushort_as_, )(unsigned short bits) {
+  return PICKET_NARROW_TYPE(_raw){bits};
+}
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__short_as_, )(short bits) {
+  return PICKET_NAME(__ushort_as_, )(bits);
+}
+PICKET_ANY_CODE unsigned short PICKET_NAME(__, _as_ushort)(PICKET_ONE a) { return a.__x; }
+PICKET_ANY_CODE short PICKET_NAME(__, _as_short)(PICKET_ONE a) { return a.__x; }
+PICKET_ANY_CODE float PICKET_NAME(__, 2float)(PICKET_ONE a) { return a; }
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__float2, )(float a) { return a; }
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__double2, )(double a) { return a; }
+
+namespace __picket {
+/// Rounds toward `goal`, which is zero or an infinity. Neighbouring values have neighbouring bits.
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(round_, )(double exact, double goal) {
+  PICKET_ONE nearest = exact;
+  double rounded = float(nearest);
+  if ((rounded < exact && exact < goal) || (goal < exact && exact < rounded))
+    nearest.__x += __builtin_fabs(rounded) < __builtin_fabs(exact) ? 1 : -1;
+  return nearest;
+}
+} // namespace __picket
+
+#define PICKET_FROM(name, type)                                                                              \
+  PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__##name##2, _rn)(type a) { return a; }                             \
+  PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__##name##2, _rz)(type a) {                                         \
+    return __picket::PICKET_NAME(round_, )(a, 0);                                                            \
+  }                                                                                                          \
+  PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__##name##2, _ru)(type a) {                                         \
+    return __picket::PICKET_NAME(round_, )(a, __builtin_inf());                                              \
+  }                                                                                                          \
+  PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__##name##2, _rd)(type a) {                                         \
+    return __picket::PICKET_NAME(round_, )(a, -__builtin_inf());                                             \
+  }
+PICKET_FROM(float, float)
+PICKET_FROM(short, short)
+PICKET_FROM(ushort, unsigned short)
+PICKET_FROM(int, int)
+PICKET_FROM(uint, unsigned)
+#undef PICKET_FROM
+
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(make_, 2)(PICKET_ONE x, PICKET_ONE y) { return {x, y}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__halves2, 2)(PICKET_ONE x, PICKET_ONE y) { return {x, y}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__floats2, 2_rn)(float x, float y) { return {x, y}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__float2, 2_rn)(float a) { return {a, a}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__float22, 2_rn)(float2 a) { return {a.x, a.y}; }
+PICKET_ANY_CODE float2 PICKET_NAME(__, 22float2)(PICKET_TWO a) { return {a.x, a.y}; }
+PICKET_ANY_CODE float __low2float(PICKET_TWO a) { return a.x; }
+PICKET_ANY_CODE float __high2float(PICKET_TWO a) { return a.y; }
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__low2, )(PICKET_TWO a) { return a.x; }
+PICKET_ANY_CODE PICKET_ONE PICKET_NAME(__high2, )(PICKET_TWO a) { return a.y; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__low2, 2)(PICKET_TWO a) { return {a.x, a.x}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__high2, 2)(PICKET_TWO a) { return {a.y, a.y}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__lows2, 2)(PICKET_TWO a, PICKET_TWO b) { return {a.x, b.x}; }
+PICKET_ANY_CODE PICKET_TWO PICKET_NAME(__highs2, 2)(PICKET_TWO a, PICKET_TWO b) { return {a.y, b.y}; }
+PICKET_ANY_CODE PICKET_TWO __lowhigh2highlow(PICKET_TWO a) { return {a.y, a.x}; }
+
+// Arithmetic.
+
+#define PICKET_UNARY(name, pairName, ...)                                                                    \
+  PICKET_ANY_CODE PICKET_ONE name(PICKET_ONE a) { return __VA_ARGS__; }                                      \
+  PICKET_ANY_CODE PICKET_TWO pairName(PICKET_TWO a) { return {name(a.x), name(a.y)}; }
+#define PICKET_BINARY(name, pairName, ...)                                                                   \
+  PICKET_ANY_CODE PICKET_ONE name(PICKET_ONE a, PICKET_ONE b) { return __VA_ARGS__; }                        \
+  PICKET_ANY_CODE PICKET_TWO pairName(PICKET_TWO a, PICKET_TWO b) { return {name(a.x, b.x), name(a.y, b.y)}; }
+#define PICKET_TERNARY(name, pairName, ...)                                                                  \
+  PICKET_ANY_CODE PICKET_ONE name(PICKET_ONE a, PICKET_ONE b, PICKET_ONE c) { return __VA_ARGS__; }          \
+  PICKET_ANY_CODE PICKET_TWO pairName(PICKET_TWO a, PICKET_TWO b, PICKET_TWO c) {                            \
+    return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)};                                                       \
+  }
+#define PICKET_SATURATED(value) __builtin_fminf(__builtin_fmaxf(value, 0), 1)
+#define PICKET_OPERATOR(op, name, pairName)                                                                  \
+  PICKET_BINARY(operator op, operator op, float(a) op float(b))                                              \
+  PICKET_BINARY(name, pairName, a op b)                                                                      \
+  PICKET_BINARY(name##_rn, pairName##_rn, a op b)                                                            \
+  PICKET_BINARY(name##_sat, pairName##_sat, PICKET_SATURATED(a op b))                                        \
+  PICKET_ANY_CODE PICKET_ONE &operator op## = (PICKET_ONE & a, PICKET_ONE b) { return a = a op b; }          \
+  PICKET_ANY_CODE PICKET_TWO &operator op## = (PICKET_TWO & a, PICKET_TWO b) { return a = a op b; }
+PICKET_OPERATOR(+, __hadd, __hadd2)
+PICKET_OPERATOR(-, __hsub, __hsub2)
+PICKET_OPERATOR(*, __hmul, __hmul2)
+PICKET_OPERATOR(/, __hdiv, __h2div)
+PICKET_UNARY(operator+, operator+, a)
+PICKET_UNARY(operator-, operator-, PICKET_NAME(__ushort_as_, )(a.__x ^ 0x8000))
+PICKET_UNARY(__hneg, __hneg2, -a)
+PICKET_UNARY(__habs, __habs2, PICKET_NAME(__ushort_as_, )(a.__x & 0x7fff))
+PICKET_BINARY(__hmin, __hmin2, __builtin_fminf(a, b))
+PICKET_BINARY(__hmax, __hmax2, __builtin_fmaxf(a, b))
+// In `float` the sum could round to a false tie.
+PICKET_TERNARY(__hfma, __hfma2, double(float(a)) * float(b) + float(c))
+PICKET_TERNARY(__hfma_sat, __hfma2_sat, PICKET_SATURATED(__hfma(a, b, c)))
+PICKET_TERNARY(__hfma_relu, __hfma2_relu, float(__hfma(a, b, c)) < 0 ? PICKET_ONE(0) : __hfma(a, b, c))
+
+// Comparisons. The forms that end in `u` hold if either operand is NaN.
+
+PICKET_ANY_CODE bool __hisnan(PICKET_ONE a) { return __builtin_isnan(float(a)); }
+PICKET_ANY_CODE int __hisinf(PICKET_ONE a) { return __builtin_isinf_sign(float(a)); }
+PICKET_ANY_CODE PICKET_TWO __hisnan2(PICKET_TWO a) { return {__hisnan(a.x), __hisnan(a.y)}; }
+
+#define PICKET_PREDICATE(name, ...)                                                                          \
+  PICKET_ANY_CODE bool __h##name(PICKET_ONE a, PICKET_ONE b) { return __VA_ARGS__; }                         \
+  PICKET_ANY_CODE bool __hb##name##2(PICKET_TWO a, PICKET_TWO b) {                                           \
+    return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                                       \
+  }                                                                                                          \
+  PICKET_ANY_CODE PICKET_TWO __h##name##2(PICKET_TWO a, PICKET_TWO b) {                                      \
+    return {__h##name(a.x, b.x), __h##name(a.y, b.y)};                                                       \
+  }
+#define PICKET_COMPARISON(op, name)                                                                          \
+  PICKET_ANY_CODE bool operator op(PICKET_ONE a, PICKET_ONE b) { return float(a) op float(b); }              \
+  PICKET_ANY_CODE bool operator op(PICKET_TWO a, PICKET_TWO b) { return a.x op b.x && a.y op b.y; }          \
+  PICKET_PREDICATE(name, a op b && !__builtin_isunordered(float(a), float(b)))                               \
+  PICKET_PREDICATE(name##u, a op b || __builtin_isunordered(float(a), float(b)))
+PICKET_COMPARISON(==, eq)
+PICKET_COMPARISON(!=, ne)
+PICKET_COMPARISON(<, lt)
+PICKET_COMPARISON(<=, le)
+PICKET_COMPARISON(>, gt)
+PICKET_COMPARISON(>=, ge)
+
+#ifdef __CUDA__
+
+#define PICKET_TO(name, type)                                                                                \
+  PICKET_DEVICE_CODE type PICKET_NAME(__, 2##name##_rn)(PICKET_ONE a) { return __float2##name##_rn(a); }     \
+  PICKET_DEVICE_CODE type PICKET_NAME(__, 2##name##_rz)(PICKET_ONE a) { return __float2##name##_rz(a); }     \
+  PICKET_DEVICE_CODE type PICKET_NAME(__, 2##name##_ru)(PICKET_ONE a) { return __float2##name##_ru(a); }     \
+  PICKET_DEVICE_CODE type PICKET_NAME(__, 2##name##_rd)(PICKET_ONE a) { return __float2##name##_rd(a); }
+PICKET_TO(int, int)
+PICKET_TO(uint, unsigned)
+PICKET_TO(ll, long long)
+PICKET_TO(ull, unsigned long long)
+#undef PICKET_TO
+
+#define PICKET_FUNCTION(name, function)                                                                      \
+  PICKET_DEVICE_CODE PICKET_ONE h##name(PICKET_ONE a) { return function(a); }                                \
+  PICKET_DEVICE_CODE PICKET_TWO h2##name(PICKET_TWO a) { return {h##name(a.x), h##name(a.y)}; }
+// clang-format off
+PICKET_FUNCTION(ceil, ceilf) PICKET_FUNCTION(cos, cosf) PICKET_FUNCTION(exp, expf) PICKET_FUNCTION(exp10, exp10f)
+PICKET_FUNCTION(exp2, exp2f) PICKET_FUNCTION(floor, floorf) PICKET_FUNCTION(log, logf)
+PICKET_FUNCTION(log10, log10f) PICKET_FUNCTION(log2, log2f) PICKET_FUNCTION(rcp, __frcp_rn)
+PICKET_FUNCTION(rint, rintf) PICKET_FUNCTION(rsqrt, rsqrtf) PICKET_FUNCTION(sin, sinf)
+PICKET_FUNCTION(sqrt, sqrtf) PICKET_FUNCTION(tanh, tanhf) PICKET_FUNCTION(trunc, truncf)
+// clang-format on
+#undef PICKET_FUNCTION
+
+                    PICKET_SHUFFLES(PICKET_ONE, unsigned short) PICKET_SHUFFLES(PICKET_TWO, unsigned)
+
+                        PICKET_DEVICE_CODE PICKET_ONE atomicAdd(PICKET_ONE *address, PICKET_ONE value) {
+  return PICKET_NAME(__ushort_as_, )(PICKET_NARROW_FORMAT::addAtomically(&address->__x, value.__x));
+}
+
+/// As in CUDA, each element is atomic by itself.
+PICKET_DEVICE_CODE PICKET_TWO atomicAdd(PICKET_TWO *address, PICKET_TWO value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
+
+#endif
+
+#undef PICKET_COMPARISON
+#undef PICKET_PREDICATE
+#undef PICKET_OPERATOR
+#undef PICKET_SATURATED
+#undef PICKET_TERNARY
+#undef PICKET_BINARY
+#undef PICKET_UNARY
+#undef PICKET_NAME
+#undef PICKET_TWO
+#undef PICKET_ONE
+#undef PICKET_NARROW_NAME
+#undef PICKET_NARROW_TYPE
+#undef PICKET_NARROW_FORMAT

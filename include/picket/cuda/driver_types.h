@@ -1,0 +1,241 @@
+#pragma once
+#pragma GCC system_header
+// The types of the runtime API.
+
+// Programs test for this to learn that the types are there.
+#define __DRIVER_TYPES_H__
+
+#include "vector_types.h"
+
+#include <stddef.h>
+
+/// Calls `each(name, number, meaning)` for every status.
+// clang-format off
+#define PICKET_CUDA_ERRORS(each) \
+  each(cudaSuccess, 0, "no error") \
+  each(cudaErrorInvalidValue, 1, "invalid argument") \
+  each(cudaErrorMemoryAllocation, 2, "out of memory") \
+  each(cudaErrorInitializationError, 3, "the runtime could not start") \
+  each(cudaErrorCudartUnloading, 4, "the runtime is shutting down") \
+  each(cudaErrorInvalidConfiguration, 9, "invalid grid or block size") \
+  each(cudaErrorInvalidPitchValue, 12, "invalid pitch") \
+  each(cudaErrorInvalidSymbol, 13, "not a device variable") \
+  each(cudaErrorInvalidDevicePointer, 17, "not a device pointer") \
+  each(cudaErrorInvalidMemcpyDirection, 21, "invalid direction for a copy") \
+  each(cudaErrorInsufficientDriver, 35, "the driver is too old") \
+  each(cudaErrorDevicesUnavailable, 46, "the devices are busy") \
+  each(cudaErrorMissingConfiguration, 52, "a kernel was called without <<<...>>>") \
+  each(cudaErrorInvalidDeviceFunction, 98, "not a kernel") \
+  each(cudaErrorNoDevice, 100, "there is no device") \
+  each(cudaErrorInvalidDevice, 101, "invalid device number") \
+  each(cudaErrorInvalidKernelImage, 200, "the program's kernels could not be built") \
+  each(cudaErrorNoKernelImageForDevice, 209, "the program has no kernels for this device") \
+  each(cudaErrorUnsupportedLimit, 215, "unsupported limit") \
+  each(cudaErrorPeerAccessUnsupported, 217, "these devices cannot reach each other's memory") \
+  each(cudaErrorInvalidResourceHandle, 400, "invalid stream or event") \
+  each(cudaErrorNotReady, 600, "the work has not finished") \
+  each(cudaErrorIllegalAddress, 700, "a kernel used an invalid address") \
+  each(cudaErrorLaunchOutOfResources, 701, "the launch needs more than the device has") \
+  each(cudaErrorLaunchTimeout, 702, "a kernel ran for too long") \
+  each(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled") \
+  each(cudaErrorPeerAccessNotEnabled, 705, "peer access is not enabled") \
+  each(cudaErrorSetOnActiveProcess, 708, "the device is already in use") \
+  each(cudaErrorAssert, 710, "an assertion failed in a kernel") \
+  each(cudaErrorHostMemoryAlreadyRegistered, 712, "the memory is already registered") \
+  each(cudaErrorHostMemoryNotRegistered, 713, "the memory is not registered") \
+  each(cudaErrorMisalignedAddress, 716, "a kernel used a misaligned address") \
+  each(cudaErrorLaunchFailure, 719, "a kernel failed") \
+  each(cudaErrorNotPermitted, 800, "not permitted") \
+  each(cudaErrorNotSupported, 801, "not supported") \
+  each(cudaErrorUnknown, 999, "unknown error")
+// clang-format on
+
+#define PICKET_ENUMERATOR(name, number, meaning) name = number,
+typedef enum cudaError { PICKET_CUDA_ERRORS(PICKET_ENUMERATOR) } cudaError_t;
+#undef PICKET_ENUMERATOR
+
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+typedef void (*cudaHostFn_t)(void *data);
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
+
+#define cudaStreamLegacy ((cudaStream_t)1)
+#define cudaStreamPerThread ((cudaStream_t)2)
+#define cudaStreamDefault 0
+#define cudaStreamNonBlocking 1
+
+#define cudaEventDefault 0
+#define cudaEventBlockingSync 1
+#define cudaEventDisableTiming 2
+
+#define cudaHostAllocDefault 0
+#define cudaHostAllocPortable 1
+#define cudaHostAllocMapped 2
+#define cudaHostAllocWriteCombined 4
+#define cudaHostRegisterDefault 0
+#define cudaHostRegisterPortable 1
+#define cudaHostRegisterMapped 2
+#define cudaHostRegisterReadOnly 8
+#define cudaMemAttachGlobal 1
+#define cudaMemAttachHost 2
+#define cudaMemAttachSingle 4
+
+#define cudaDeviceScheduleAuto 0
+#define cudaDeviceScheduleSpin 1
+#define cudaDeviceScheduleYield 2
+#define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync 4
+#define cudaDeviceMapHost 8
+#define cudaDeviceLmemResizeToMax 16
+#define cudaCpuDeviceId (-1)
+#define cudaInvalidDeviceId (-2)
+
+enum cudaMemcpyKind {
+  cudaMemcpyHostToHost,
+  cudaMemcpyHostToDevice,
+  cudaMemcpyDeviceToHost,
+  cudaMemcpyDeviceToDevice,
+  cudaMemcpyDefault,
+};
+
+enum cudaMemoryType {
+  cudaMemoryTypeUnregistered,
+  cudaMemoryTypeHost,
+  cudaMemoryTypeDevice,
+  cudaMemoryTypeManaged
+};
+
+struct cudaPointerAttributes {
+  enum cudaMemoryType type;
+  int device;
+  void *devicePointer;
+  void *hostPointer;
+};
+
+enum cudaMemoryAdvise {
+  cudaMemAdviseSetReadMostly = 1,
+  cudaMemAdviseUnsetReadMostly,
+  cudaMemAdviseSetPreferredLocation,
+  cudaMemAdviseUnsetPreferredLocation,
+  cudaMemAdviseSetAccessedBy,
+  cudaMemAdviseUnsetAccessedBy,
+};
+
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+
+enum cudaComputeMode {
+  cudaComputeModeDefault,
+  cudaComputeModeExclusive,
+  cudaComputeModeProhibited,
+  cudaComputeModeExclusiveProcess,
+};
+
+enum cudaFuncCache {
+  cudaFuncCachePreferNone,
+  cudaFuncCachePreferShared,
+  cudaFuncCachePreferL1,
+  cudaFuncCachePreferEqual
+};
+
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte
+};
+
+enum cudaSharedCarveout {
+  cudaSharedmemCarveoutDefault = -1,
+  cudaSharedmemCarveoutMaxL1 = 0,
+  cudaSharedmemCarveoutMaxShared = 100,
+};
+
+enum cudaFuncAttribute {
+  cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+  cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+};
+
+struct cudaFuncAttributes {
+  size_t sharedSizeBytes;
+  size_t constSizeBytes;
+  size_t localSizeBytes;
+  int maxThreadsPerBlock;
+  int numRegs;
+  int ptxVersion;
+  int binaryVersion;
+  int maxDynamicSharedSizeBytes;
+};
+
+/// Calls `each(name, number, member)` for every attribute, where `member` is its place in `cudaDeviceProp`.
+// clang-format off
+#define PICKET_CUDA_DEVICE_ATTRIBUTES(each) \
+  each(MaxThreadsPerBlock, 1, maxThreadsPerBlock) \
+  each(MaxBlockDimX, 2, maxThreadsDim[0]) \
+  each(MaxBlockDimY, 3, maxThreadsDim[1]) \
+  each(MaxBlockDimZ, 4, maxThreadsDim[2]) \
+  each(MaxGridDimX, 5, maxGridSize[0]) \
+  each(MaxGridDimY, 6, maxGridSize[1]) \
+  each(MaxGridDimZ, 7, maxGridSize[2]) \
+  each(MaxSharedMemoryPerBlock, 8, sharedMemPerBlock) \
+  each(TotalConstantMemory, 9, totalConstMem) \
+  each(WarpSize, 10, warpSize) \
+  each(MaxPitch, 11, memPitch) \
+  each(MaxRegistersPerBlock, 12, regsPerBlock) \
+  each(ClockRate, 13, clockRate) \
+  each(TextureAlignment, 14, textureAlignment) \
+  each(GpuOverlap, 15, deviceOverlap) \
+  each(MultiProcessorCount, 16, multiProcessorCount) \
+  each(KernelExecTimeout, 17, kernelExecTimeoutEnabled) \
+  each(Integrated, 18, integrated) \
+  each(CanMapHostMemory, 19, canMapHostMemory) \
+  each(ComputeMode, 20, computeMode) \
+  each(ConcurrentKernels, 31, concurrentKernels) \
+  each(EccEnabled, 32, ECCEnabled) \
+  each(PciBusId, 33, pciBusID) \
+  each(PciDeviceId, 34, pciDeviceID) \
+  each(TccDriver, 35, tccDriver) \
+  each(MemoryClockRate, 36, memoryClockRate) \
+  each(GlobalMemoryBusWidth, 37, memoryBusWidth) \
+  each(L2CacheSize, 38, l2CacheSize) \
+  each(MaxThreadsPerMultiProcessor, 39, maxThreadsPerMultiProcessor) \
+  each(AsyncEngineCount, 40, asyncEngineCount) \
+  each(UnifiedAddressing, 41, unifiedAddressing) \
+  each(PciDomainId, 50, pciDomainID) \
+  each(ComputeCapabilityMajor, 75, major) \
+  each(ComputeCapabilityMinor, 76, minor) \
+  each(StreamPrioritiesSupported, 78, streamPrioritiesSupported) \
+  each(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor) \
+  each(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor) \
+  each(ManagedMemory, 83, managedMemory) \
+  each(HostNativeAtomicSupported, 86, hostNativeAtomicSupported) \
+  each(PageableMemoryAccess, 88, pageableMemoryAccess) \
+  each(ConcurrentManagedAccess, 89, concurrentManagedAccess) \
+  each(ComputePreemptionSupported, 90, computePreemptionSupported) \
+  each(CooperativeLaunch, 95, cooperativeLaunch) \
+  each(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin) \
+  each(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor) \
+  each(MemoryPoolsSupported, 115, memoryPoolsSupported)
+// clang-format on
+
+#define PICKET_ENUMERATOR(name, number, member) cudaDevAttr##name = number,
+enum cudaDeviceAttr { PICKET_CUDA_DEVICE_ATTRIBUTES(PICKET_ENUMERATOR) };
+#undef PICKET_ENUMERATOR
+
+/// What Picket does not know or offer, such as bus numbers and texture sizes, is zero.
+struct cudaDeviceProp {
+  char name[256];
+  size_t totalGlobalMem, totalConstMem, memPitch;
+  size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, reservedSharedMemPerBlock;
+  size_t textureAlignment, texturePitchAlignment, surfaceAlignment;
+  int major, minor, warpSize, multiProcessorCount;
+  int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+  int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor, regsPerBlock, regsPerMultiprocessor;
+  int clockRate, memoryClockRate, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize;
+  int computeMode, integrated, ECCEnabled, tccDriver, isMultiGpuBoard, kernelExecTimeoutEnabled;
+  int deviceOverlap, asyncEngineCount, concurrentKernels, streamPrioritiesSupported;
+  int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess, pageableMemoryAccess;
+  int hostNativeAtomicSupported, memoryPoolsSupported, globalL1CacheSupported, localL1CacheSupported;
+  int computePreemptionSupported, cooperativeLaunch, cooperativeMultiDeviceLaunch;
+  int pciBusID, pciDeviceID, pciDomainID;
+  int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2], maxTexture2DLayered[3];
+  int reserved[32]; ///< Later members take their room from here.
+};

@@ -1,0 +1,18 @@
+#pragma once
+#pragma GCC system_header
+
+#include "vector_types.h"
+
+#define PICKET_MAKER(type, parameters, ...)                                                                  \
+  static PICKET_ANY_CODE type make_##type parameters {                                                       \
+    type made = {__VA_ARGS__};                                                                               \
+    return made;                                                                                             \
+  }
+#define PICKET_MAKERS(name, element)                                                                         \
+  PICKET_MAKER(name##1, (element x), x)                                                                      \
+  PICKET_MAKER(name##2, (element x, element y), x, y)                                                        \
+  PICKET_MAKER(name##3, (element x, element y, element z), x, y, z)                                          \
+  PICKET_MAKER(name##4, (element x, element y, element z, element w), x, y, z, w)
+PICKET_VECTOR_FAMILIES(PICKET_MAKERS)
+#undef PICKET_MAKERS
+#undef PICKET_MAKER

@@ -1,0 +1,124 @@
+#include "frontend/cuda/Cuda.h"
+
+#include "frontend/CMath.h"
+#include "frontend/Clang.h"
+#include "frontend/cuda/Headers.h"
+#include "frontend/cuda/Steps.h"
+#include "ir/AddressSpaces.h"
+#include "support/Error.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/xxhash.h>
+
+using namespace llvm;
+
+namespace picket::frontend::cuda {
+namespace {
+
+/// These permit what Picket need not do, or ask for what it always does.
+constexpr StringLiteral idleOptions[] = {
+    "-G", "-g", "-lineinfo", "-use_fast_math", "--use_fast_math", "-cl-kernel-arg-info"};
+
+/// Of "sm_86" or "compute_90a", for example.
+unsigned capabilityOf(StringRef architecture) {
+  StringRef rest = architecture;
+  unsigned capability = 0;
+  if (!(rest.consume_front("sm_") || rest.consume_front("compute_")) || rest.consumeInteger(10, capability) ||
+      rest.size() > 1)
+    throw Error(ErrorKind::InvalidOptions,
+                formatv("unknown architecture '{0}': write one such as sm_80", architecture));
+  return capability;
+}
+
+void takeOptions(const Source &source, ClangJob &job) {
+  const std::vector<std::string> &options = source.options;
+  for (size_t index = 0; index < options.size(); ++index) {
+    StringRef option = options[index];
+    bool hasValue = index + 1 < options.size();
+    if (option.starts_with("-I") &&
+        isToolkitFolder(option == "-I" && hasValue ? options[index + 1] : option.substr(2).str())) {
+      index += option == "-I";
+    } else if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option)) {
+      continue;
+    } else if ((option == "-include" || option == "-isystem") && hasValue) {
+      job.arguments.insert(job.arguments.end(), {option.str(), options[++index]});
+    } else if (option.starts_with("-std=")) {
+      job.arguments.emplace_back(option);
+    } else if (option.consume_front("-arch=")) {
+      job.arguments.insert(job.arguments.end(),
+                           {"-U__CUDA_ARCH__", formatv("-D__CUDA_ARCH__={0}0", capabilityOf(option))});
+    } else if (option == "-fmad=true" || option == "-fmad=false") {
+      job.arguments.emplace_back(option.ends_with("true") ? "-ffp-contract=on" : "-ffp-contract=off");
+    } else if (option == "-rdc=true") {
+      // The identifier keeps the static kernels and variables of different files apart.
+      job.arguments.insert(job.arguments.end(),
+                           {"-fgpu-rdc", "-D__CUDACC_RDC__",
+                            "-cuid=" + utohexstr(xxh3_64bits(source.name + source.contents))});
+    } else {
+      throw Error(ErrorKind::InvalidOptions, formatv("unknown build option '{0}' for CUDA", option));
+    }
+  }
+}
+
+ClangJob makeJob(const Source &source) {
+  // Picket's headers come before all others, so that a toolkit's are never found.
+  ClangJob job{.arguments = {"-x",
+                             "cuda",
+                             "-fcuda-is-device",
+                             "-triple",
+                             "nvptx64-nvidia-cuda",
+                             "-target-cpu",
+                             "sm_75",
+                             "-target-feature",
+                             "+ptx80",
+                             "-aux-triple",
+                             std::string(hostTriple),
+                             "-target-sdk-version=12.0",
+                             "-std=gnu++17",
+                             "-fgnuc-version=4.2.1",
+                             "-fcxx-exceptions",
+                             "-fexceptions",
+                             "-fdeprecated-macro",
+                             "-ffp-contract=on",
+                             "-relaxed-aliasing",
+                             "-I/picket/cuda"},
+               .files = embeddedHeaders(),
+               .stringName = "program.cu"};
+  append_range(job.arguments, dialectArguments());
+  append_range(job.arguments, systemHeaderArguments());
+  takeOptions(source, job);
+  return job;
+}
+
+} // namespace
+
+std::vector<std::string> dialectArguments() {
+  return {"-include", "cuda_runtime.h", "-D__PICKET__", "-D__CUDACC__", "-D__CUDACC_VER_MAJOR__=12",
+          "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_EXTENDED_LAMBDA__", "-D__CUDACC_RELAXED_CONSTEXPR__",
+          // nvcc accepts these.
+          "-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
+          "-Wno-vla-cxx-extension", "-Wno-pass-failed", "-Wno-cuda-compat"};
+}
+
+bool isToolkitFolder(const std::string &folder) { return sys::fs::exists(folder + "/crt/host_config.h"); }
+
+ir::OwnedModule translate(const Source &source, std::string &log) {
+  ClangJob job = makeJob(source);
+  if (!StringRef(source.contents).contains("<<<") && !is_contained(job.arguments, "-DPICKET_CUDA_PROGRAM"))
+    job.arguments.emplace_back("-DPICKET_CUDA_KERNELS_ONLY");
+  ir::OwnedModule module = runClang(source, job, log);
+
+  describeVariables(*module);
+  inlineDeviceLibrary(*module);
+  lowerIndexVariables(*module);
+  ir::retargetToKernelIr(*module);
+  lowerCMath(*module);
+  describeKernels(*module);
+  dropUnusedDebugInformation(*module);
+  module->setModuleFlag(Module::Override, "picket.language", MDString::get(*module.context, "cuda"));
+  module->setModuleFlag(Module::Max, "picket.unified_spaces", 1);
+  module->setModuleFlag(Module::Max, "picket.volatile_is_atomic", 1);
+  return module;
+}
+
+} // namespace picket::frontend::cuda

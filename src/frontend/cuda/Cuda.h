@@ -1,0 +1,25 @@
+#pragma once
+#include "frontend/Frontend.h"
+
+namespace picket::ir {
+struct OwnedModule;
+} // namespace picket::ir
+
+namespace picket::frontend::cuda {
+
+inline constexpr std::string_view hostTriple = "x86_64-pc-linux-gnu";
+
+/// The device's half of a CUDA file. Throws InvalidOptions, or BuildFailed with the log.
+ir::OwnedModule translate(const Source &source, std::string &log);
+
+/// The arguments with which both halves of a CUDA file must be compiled, for Clang's driver or `-cc1`.
+std::vector<std::string> dialectArguments();
+
+/// The path of the Clang that compiles the host's half. The two halves must agree on every kernel's name, so
+/// it is the version that Picket holds.
+std::string hostCompiler();
+
+/// Whether the folder holds the headers of NVIDIA's toolkit.
+bool isToolkitFolder(const std::string &folder);
+
+} // namespace picket::frontend::cuda

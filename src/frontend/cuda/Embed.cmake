@@ -1,0 +1,80 @@
+# Assembles Picket's CUDA headers twice: in the build folder for `picket cc` and other compilers, and as a table
+# in libpicket for `-x cuda`.
+
+set(folder ${PROJECT_BINARY_DIR}/lib/picket/cuda)
+set(table "")
+
+function(picket_embed_header name file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(table "${table}{\"${name}\", R\"header(${text})header\"sv},\n" PARENT_SCOPE)
+endfunction()
+
+macro(picket_copy_header name file)
+  configure_file(${file} ${folder}/${name} COPYONLY)
+  picket_embed_header(cuda/${name} ${file})
+endmacro()
+
+function(picket_write_headers text)
+  foreach(name IN LISTS ARGN)
+    file(CONFIGURE OUTPUT ${folder}/${name} CONTENT "${text}\n")
+    string(APPEND table "{\"cuda/${name}\", R\"header(${text}\n)header\"sv},\n")
+  endforeach()
+  set(table "${table}" PARENT_SCOPE)
+endfunction()
+
+set(sources ${PROJECT_SOURCE_DIR}/include/picket/cuda)
+file(GLOB_RECURSE names RELATIVE ${sources} CONFIGURE_DEPENDS ${sources}/*.h)
+foreach(name IN LISTS names)
+  picket_copy_header(${name} ${sources}/${name})
+endforeach()
+picket_copy_header(detail/model.h ${PROJECT_SOURCE_DIR}/src/ir/Model.h)
+
+picket_write_headers("#include <cuda_runtime.h>"
+  builtin_types.h common_functions.h crt/host_defines.h cuda_device_runtime_api.h cuda_profiler_api.h
+  device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h driver_functions.h
+  math_functions.h sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_60_atomic_functions.h
+  sm_61_intrinsics.h)
+
+# These also stand in front of a toolkit that is installed in a system folder.
+macro(picket_lacks library)
+  picket_write_headers("#error \"Picket does not have NVIDIA's ${library}\"" ${ARGN})
+endmacro()
+picket_lacks("library cuBLAS" cublas.h cublas_v2.h cublasLt.h cublasXt.h)
+picket_lacks("library cuDNN" cudnn.h)
+picket_lacks("library cuFFT" cufft.h cufftXt.h)
+picket_lacks("library cuRAND" curand.h curand_kernel.h)
+picket_lacks("library cuSOLVER" cusolverDn.h cusolverSp.h)
+picket_lacks("library cuSPARSE" cusparse.h cusparse_v2.h)
+picket_lacks("library NCCL" nccl.h)
+picket_lacks("library NPP" npp.h nppi.h npps.h)
+picket_lacks("library NVML" nvml.h)
+picket_lacks("library NVRTC" nvrtc.h)
+picket_lacks("library NVTX" nvToolsExt.h nvtx3/nvToolsExt.h)
+picket_lacks("library CUB" cub/cub.cuh cub/config.cuh)
+picket_lacks("library Thrust" thrust/detail/config.h thrust/device_ptr.h thrust/device_vector.h
+  thrust/execution_policy.h thrust/host_vector.h thrust/reduce.h thrust/scan.h thrust/sort.h)
+picket_lacks("library libcu++" cuda/atomic cuda/barrier cuda/pipeline cuda/std/atomic cuda/std/type_traits
+  cuda/std/detail/__config)
+picket_lacks("tensor-core functions" mma.h)
+picket_lacks("8-bit floating-point types" cuda_fp8.h)
+picket_lacks("asynchronous copies" cuda_pipeline.h cooperative_groups/memcpy_async.h)
+picket_lacks("graphics interoperation" cuda_gl_interop.h)
+picket_lacks("textures" cuda_texture_types.h texture_fetch_functions.h texture_types.h)
+
+# Clang's own headers that the C and C++ libraries need.
+set(sources ${PICKET_LLVM}/lib/clang/22/include)
+file(GLOB_RECURSE wrappers RELATIVE ${sources} ${sources}/cuda_wrappers/*)
+file(GLOB names RELATIVE ${sources} ${sources}/std*.h ${sources}/__std*.h ${sources}/*float.h ${sources}/__float*.h)
+foreach(name IN LISTS names wrappers ITEMS inttypes.h limits.h)
+  picket_embed_header(clang/${name} ${sources}/${name})
+endforeach()
+
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/CudaHeaders.new "${table}")
+file(COPY_FILE ${CMAKE_CURRENT_BINARY_DIR}/CudaHeaders.new ${CMAKE_CURRENT_BINARY_DIR}/embedded/CudaHeaders.inc
+  ONLY_IF_DIFFERENT)
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/Headers.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/SystemHeaders.cpp PROPERTIES
+  COMPILE_OPTIONS -DPICKET_LLVM="${PICKET_LLVM}")

@@ -1,0 +1,86 @@
+#include "frontend/cuda/Image.h"
+
+#include "frontend/cuda/Steps.h"
+#include "ir/OwnedModule.h"
+#include "support/Error.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/JSON.h>
+
+using namespace llvm;
+
+namespace picket::frontend::cuda {
+namespace {
+
+constexpr StringLiteral magic = "PICKETCU";
+constexpr uint64_t imageVersion = 1;
+
+struct Header {
+  std::array<char, magic.size()> magic;
+  support::ulittle64_t version, textBytes, bitcodeBytes;
+};
+
+std::string firstValue(GlobalVariable &variable) {
+  if (variable.getInitializer()->isNullValue())
+    return "";
+  // LLVM reads the bytes only of what cannot change. The module is a copy.
+  variable.setConstant(true);
+  variable.setExternallyInitialized(false);
+  variable.setLinkage(GlobalValue::InternalLinkage);
+  const auto *bytes = dyn_cast_or_null<ConstantDataArray>(ReadByteArrayFromGlobal(&variable, 0));
+  if (!bytes)
+    throw Error(
+        ErrorKind::BuildFailed,
+        formatv("error: the initializer of the managed variable '{0}' holds an address or more than 64 KiB\n",
+                demangle(variable.getName())));
+  return toHex(bytes->getRawDataValues());
+}
+
+} // namespace
+
+std::string packImage(const ir::KernelModule &module, bool relocatable) {
+  ir::OwnedModule copy = module.load();
+  json::Object renamed, managed;
+  for (GlobalObject &global : copy->global_objects()) {
+    // Clang adds one of these and the file's identifier.
+    StringRef name = global.getName().split("__static__").first.split("__intern__").first;
+    if (name != global.getName())
+      renamed[name] = global.getName();
+    if (global.hasMetadata(managedMetadata) && !global.isDeclaration())
+      managed[name] = firstValue(cast<GlobalVariable>(global));
+  }
+  std::string text =
+      formatv("{0}", json::Value(json::Object{{"relocatable", relocatable},
+                                              {"asserts", copy->getModuleFlag(assertsFlag) != nullptr},
+                                              {"renamed", std::move(renamed)},
+                                              {"managed", std::move(managed)}}));
+  Header header{};
+  llvm::copy(magic, header.magic.begin());
+  header.version = imageVersion;
+  header.textBytes = text.size();
+  header.bitcodeBytes = module.bitcode().size();
+  return std::string(reinterpret_cast<const char *>(&header), sizeof header) + text + module.bitcode();
+}
+
+Image readImage(const char *packed) {
+  const auto &header = *reinterpret_cast<const Header *>(packed);
+  if (!equal(header.magic, magic) || header.version != imageVersion)
+    throw Error(ErrorKind::InvalidInput,
+                "the program's kernels were built by another version of Picket: rebuild it");
+  const char *text = packed + sizeof header;
+  Image image{.bitcode = {text + header.textBytes, header.bitcodeBytes}};
+  json::Value parsed = expectedToOptional(json::parse({text, header.textBytes})).value_or(nullptr);
+  json::Path::Root root;
+  if (json::ObjectMapper fields(parsed, root);
+      !fields || !fields.map("relocatable", image.relocatable) || !fields.map("asserts", image.asserts) ||
+      !fields.map("renamed", image.renamed) || !fields.map("managed", image.managed))
+    throw Error(ErrorKind::InvalidInput, "the program's kernels are damaged");
+  for (auto &[name, value] : image.managed)
+    value = fromHex(value);
+  return image;
+}
+
+} // namespace picket::frontend::cuda

@@ -1,0 +1,33 @@
+#pragma once
+// From what Clang makes of a CUDA file to kernel IR. `translate` gives the order.
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace picket::frontend::cuda {
+
+/// Marks a `__managed__` variable.
+inline constexpr llvm::StringLiteral managedMetadata = "picket.managed";
+/// A module flag: some kernel has an `assert`.
+inline constexpr llvm::StringLiteral assertsFlag = "picket.cuda.asserts";
+
+/// Keeps the variables that the host can name, makes `__constant__` ones writable, and marks managed ones.
+void describeVariables(llvm::Module &module);
+
+/// Inlines the functions of Picket's headers, and only those. They have no lines, so their code gets the line
+/// of the user's call.
+void inlineDeviceLibrary(llvm::Module &module);
+
+/// Turns `threadIdx`, `blockIdx`, `blockDim` and `gridDim` into queries.
+void lowerIndexVariables(llvm::Module &module);
+
+/// Gives kernels sub-groups of 32, whole groups, and the names of their parameters' types.
+void describeKernels(llvm::Module &module);
+
+/// Clang describes every `using` declaration of the standard library, and so would store those headers' text.
+void dropUnusedDebugInformation(llvm::Module &module);
+
+} // namespace picket::frontend::cuda

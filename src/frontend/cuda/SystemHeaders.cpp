@@ -1,0 +1,42 @@
+#include "frontend/cuda/Cuda.h"
+#include "frontend/cuda/Headers.h"
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace llvm;
+
+namespace picket::frontend::cuda {
+namespace {
+
+/// Clang's driver knows where each distribution keeps its headers. It starts no program to find out.
+std::vector<std::string> askDriver() {
+  clang::DiagnosticOptions options;
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options,
+                                       new clang::IgnoringDiagConsumer);
+  clang::driver::Driver driver(hostCompiler(), hostTriple, diagnostics);
+  std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(
+      {"clang++", "--driver-mode=g++", "--no-default-config", "-fsyntax-only", "-xc++", "-"}));
+  std::string clangHeaders = driver.ResourceDir + "/include";
+  std::vector<std::string> arguments = {"-internal-isystem", "/picket/clang/cuda_wrappers"};
+  for (const clang::driver::Command &job : compilation->getJobs())
+    for (auto [option, folder] : zip(job.getArguments(), drop_begin(job.getArguments())))
+      if (StringRef(option).starts_with("-internal-") && StringRef(option).ends_with("isystem"))
+        arguments.insert(arguments.end(), {option, folder == clangHeaders ? "/picket/clang" : folder});
+  // For the rest of Clang's own, such as the SSE intrinsics of host code.
+  arguments.insert(arguments.end(), {"-idirafter", clangHeaders});
+  return arguments;
+}
+
+} // namespace
+
+std::string hostCompiler() { return PICKET_LLVM "/bin/clang++"; }
+
+const std::vector<std::string> &systemHeaderArguments() {
+  static const auto *arguments = new std::vector(askDriver());
+  return *arguments;
+}
+
+} // namespace picket::frontend::cuda
