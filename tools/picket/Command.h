@@ -47,5 +47,6 @@ std::unique_ptr<Command> devicesCommand();
 std::unique_ptr<Command> runCommand();
 std::unique_ptr<Command> execCommand();
 std::unique_ptr<Command> compileCommand();
+std::unique_ptr<Command> ccCommand();
 
 } // namespace picket::tool

@@ -17,9 +17,7 @@ namespace {
 constexpr int failed = 1, calledWrongly = 2;
 
 constexpr std::array commandTable{
-    devicesCommand,
-    runCommand,
-    execCommand,
+    devicesCommand, runCommand, ccCommand, execCommand,
     compileCommand, // In the order of the help text.
 };
 

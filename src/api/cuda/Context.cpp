@@ -1,0 +1,159 @@
+#include "api/cuda/Context.h"
+
+#include <cstdio>
+
+namespace picket::cudart {
+namespace {
+
+thread_local int selectedNumber = 0;
+
+/// Lets `drain` leave the devices alone in a program that never used one.
+std::atomic<bool> started = false;
+
+} // namespace
+
+Stream::Stream(Context &context, unsigned flags) : context(context), flags(flags), queue(context.device) {}
+
+std::span<Context *const> Context::all() {
+  static const auto *contexts = [] {
+    std::vector<Context *> made;
+    for (runtime::Device *device : runtime::devices())
+      if (device->info().kind == runtime::devices().front()->info().kind)
+        made.push_back(new Context(*device, made.size()));
+    started = true;
+    return new std::vector(std::move(made));
+  }();
+  require(!contexts->empty(), cudaErrorNoDevice);
+  return *contexts;
+}
+
+Context &Context::at(int number) {
+  require(static_cast<size_t>(number) < all().size(), cudaErrorInvalidDevice);
+  return *all()[number];
+}
+
+Context &Context::selected() { return at(selectedNumber); }
+
+Context &Context::current() {
+  selected().throwIfFailed();
+  return selected();
+}
+
+void Context::drain() {
+  if (!started)
+    return;
+  // An exiting thread has already destroyed the thread-local objects that compilers and devices use.
+  std::thread([] {
+    guarded([] {
+      for (Context *context : all())
+        guarded([&] { context->synchronize(); });
+    });
+  }).join();
+}
+
+void Context::select() { selectedNumber = number; }
+
+StreamPtr Context::defaultStream() {
+  std::lock_guard lock(mutex);
+  if (!legacy)
+    legacy = streams.emplace_back(std::make_shared<Stream>(*this, cudaStreamDefault));
+  return legacy;
+}
+
+StreamPtr Context::createStream(unsigned streamFlags) {
+  std::lock_guard lock(mutex);
+  return streams.emplace_back(std::make_shared<Stream>(*this, streamFlags));
+}
+
+void Context::destroyStream(const StreamPtr &stream) {
+  noteFailure([&] { stream->queue.finish(); });
+  std::lock_guard lock(mutex);
+  std::erase(streams, stream);
+}
+
+std::vector<runtime::EventPtr> Context::predecessors(const Stream &stream) const {
+  std::vector<runtime::EventPtr> events;
+  if (stream.flags & cudaStreamNonBlocking)
+    return events;
+  for (const StreamPtr &other : streams)
+    if ((&stream == legacy.get()) != (other == legacy) && !(other->flags & cudaStreamNonBlocking) &&
+        other->last && !other->last->isFinished())
+      events.push_back(other->last);
+  return events;
+}
+
+runtime::EventPtr Context::enqueue(Stream &stream, runtime::Command command) {
+  std::lock_guard lock(mutex);
+  require(std::ranges::count(streams, &stream, &StreamPtr::get), cudaErrorInvalidResourceHandle);
+  std::ranges::move(predecessors(stream), std::back_inserter(command.after));
+  return stream.last = stream.queue.enqueue(std::move(command));
+}
+
+runtime::EventPtr Context::mark(Stream &stream, bool timed) {
+  return enqueue(stream, {.observed = true, .timed = timed});
+}
+
+bool Context::isIdle(const Stream &stream) {
+  std::unique_lock lock(mutex);
+  std::vector<runtime::EventPtr> events = &stream == legacy.get() ? predecessors(stream) : decltype(events){};
+  if (stream.last)
+    events.push_back(stream.last);
+  lock.unlock();
+  return std::ranges::all_of(events, [](const runtime::EventPtr &event) {
+    return event->poll() >= runtime::Event::Status::Complete;
+  });
+}
+
+void Context::noteFailure(llvm::function_ref<void()> wait) {
+  try {
+    wait();
+  } catch (const Error &error) {
+    if (error.kind() != ErrorKind::KernelFailed)
+      throw;
+    cudaError_t none = cudaSuccess;
+    if (failure.compare_exchange_strong(none, mayAssert ? cudaErrorAssert : cudaErrorLaunchFailure))
+      std::fprintf(stderr, "picket: %s\n", error.what());
+  }
+}
+
+void Context::wait(Stream &stream, const runtime::EventPtr &event) {
+  noteFailure([&] {
+    // The queue's failure is the first one, and so the cause of any other.
+    try {
+      if (event)
+        event->wait();
+    } catch (const Error &) {
+      stream.queue.throwIfFailed();
+      throw;
+    }
+    stream.queue.throwIfFailed();
+  });
+  throwIfFailed();
+}
+
+void Context::synchronize(Stream &stream) { wait(stream, enqueue(stream, {})); }
+
+void Context::synchronize() {
+  std::unique_lock lock(mutex);
+  std::vector<StreamPtr> snapshot = streams;
+  lock.unlock();
+  for (const StreamPtr &stream : snapshot)
+    noteFailure([&] { stream->queue.finish(); });
+  throwIfFailed();
+}
+
+void Context::throwIfFailed() const { require(failure == cudaSuccess, failure); }
+
+void Context::reset() {
+  try {
+    synchronize();
+  } catch (const Refusal &) {
+    failure = cudaSuccess;
+  }
+  std::lock_guard lock(mutex);
+  streams.clear();
+  legacy = nullptr;
+  mayAssert = false;
+}
+
+} // namespace picket::cudart

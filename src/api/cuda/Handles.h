@@ -1,0 +1,41 @@
+#pragma once
+#include "api/cuda/Status.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace picket::cudart {
+
+/// The live objects of one kind. Handles are never reused, so a stale one is refused like a made-up one.
+template <class Handle, class Object>
+class Handles {
+public:
+  Handle add(std::shared_ptr<Object> object) {
+    std::lock_guard lock(mutex);
+    auto handle = reinterpret_cast<Handle>(next += 16);
+    objects.emplace(handle, std::move(object));
+    return handle;
+  }
+
+  std::shared_ptr<Object> find(Handle handle) {
+    std::lock_guard lock(mutex);
+    auto found = objects.find(handle);
+    require(found != objects.end(), cudaErrorInvalidResourceHandle);
+    return found->second;
+  }
+
+  std::shared_ptr<Object> remove(Handle handle) {
+    std::lock_guard lock(mutex);
+    auto node = objects.extract(handle);
+    require(!node.empty(), cudaErrorInvalidResourceHandle);
+    return std::move(node.mapped());
+  }
+
+private:
+  std::mutex mutex;
+  std::map<Handle, std::shared_ptr<Object>> objects;
+  uintptr_t next = 0;
+};
+
+} // namespace picket::cudart

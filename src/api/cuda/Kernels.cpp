@@ -1,0 +1,158 @@
+#include "api/cuda/Modules.h"
+#include "api/cuda/Properties.h"
+#include "api/cuda/Regions.h"
+#include "runtime/Launch.h"
+
+#include <picket/cuda/detail/program_hooks.h>
+
+#include <cstring>
+
+using namespace picket;
+using namespace picket::cudart;
+
+namespace {
+
+struct Configuration {
+  dim3 grid, block;
+  size_t sharedBytes;
+  cudaStream_t stream;
+};
+
+/// A stack, because a launch's arguments may launch kernels themselves. It has no destructor, so that a
+/// static object's destructor can still launch.
+thread_local std::array<Configuration, 16> configurations;
+thread_local size_t depth = 0;
+
+/// Every device has a GPU's limits, so that a launch that a GPU would refuse is refused on the CPU too.
+runtime::Grid makeGrid(dim3 grid, dim3 block, size_t sharedBytes) {
+  ir::Size3 blocks{grid.x, grid.y, grid.z};
+  ir::Size3 threads{block.x, block.y, block.z};
+  runtime::Grid made{.groupSize = threads, .dynamicLocalBytes = sharedBytes};
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    require(blocks[dimension] - 1 < maxGridExtent[dimension] &&
+                threads[dimension] - 1 < maxBlockExtent[dimension],
+            cudaErrorInvalidConfiguration);
+    made.globalSize[dimension] = blocks[dimension] * threads[dimension];
+    if (made.globalSize[dimension] > 1)
+      made.dimensions = dimension + 1;
+  }
+  require(ir::volume(threads) <= maxBlockSize, cudaErrorInvalidConfiguration);
+  return made;
+}
+
+/// A pointer into the host's copy of a managed variable becomes one into the device's.
+runtime::Address translate(const void *pointerBytes, std::span<const Mirror> mirrors) {
+  runtime::Address address = 0;
+  std::memcpy(&address, pointerBytes, sizeof address);
+  for (const Mirror &mirror : mirrors)
+    if (size_t offset = address - addressOf(mirror.host); offset < mirror.onDevice.bytes)
+      return mirror.onDevice.address + offset;
+  return address;
+}
+
+std::vector<runtime::KernelArgument> copyArguments(const LoadedKernel &loaded, void **values) {
+  std::vector<runtime::KernelArgument> arguments;
+  for (const ir::Parameter &parameter : loaded.kernel.signature->parameters) {
+    require(values && values[arguments.size()]);
+    const auto *value = static_cast<const char *>(values[arguments.size()]);
+    if (parameter.kind != ir::ParameterKind::Value) {
+      arguments.emplace_back(runtime::PointerArgument{translate(value, loaded.mirrors)});
+      continue;
+    }
+    std::string bytes(value, parameter.size);
+    for (size_t offset : parameter.pointerOffsets) {
+      runtime::Address address = translate(value + offset, loaded.mirrors);
+      std::memcpy(&bytes[offset], &address, sizeof address);
+    }
+    arguments.emplace_back(runtime::ValueArgument{.bytes = std::move(bytes)});
+  }
+  return arguments;
+}
+
+runtime::Work withMirrors(runtime::Work launch, const std::vector<Mirror> &mirrors) {
+  return [=, launch = std::move(launch)](runtime::Device &device, runtime::Stream &stream) {
+    for (const Mirror &mirror : mirrors)
+      stream.write(mirror.onDevice.address, mirror.host, mirror.onDevice.bytes);
+    launch(device, stream);
+    for (const Mirror &mirror : mirrors)
+      stream.read(mirror.host, mirror.onDevice.address, mirror.onDevice.bytes);
+  };
+}
+
+} // namespace
+
+void picketCudaPushConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
+  configurations[depth++ % configurations.size()] = {grid, block, sharedBytes, stream};
+}
+
+void picketCudaPopConfiguration(dim3 *grid, dim3 *block, size_t *sharedBytes, cudaStream_t *stream) {
+  // A stub that is called like a function gets an empty grid, which the launch refuses.
+  Configuration top =
+      depth > 0 ? configurations[--depth % configurations.size()] : Configuration{0, 0, 0, nullptr};
+  *grid = top.grid;
+  *block = top.block;
+  *sharedBytes = top.sharedBytes;
+  *stream = top.stream;
+}
+
+cudaError_t picket_cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                    size_t sharedBytes, cudaStream_t stream) {
+  return guarded([&] {
+    StreamPtr target = findStream(stream);
+    Context &context = target->context;
+    runtime::Grid shape = makeGrid(grid, block, sharedBytes);
+    std::shared_ptr<LoadedKernel> loaded = findKernel(context, kernel);
+    require(sharedBytes <= loaded->maxDynamicSharedBytes);
+    runtime::Work work = runtime::launch(loaded->kernel, shape, copyArguments(*loaded, arguments));
+    if (loaded->mayAssert)
+      context.mayAssert = true;
+    if (loaded->mirrors.empty())
+      context.enqueue(*target, {.work = std::move(work)});
+    else // The host may use its copies as soon as the call returns.
+      context.wait(*target,
+                   context.enqueue(*target, {.work = withMirrors(std::move(work), loaded->mirrors)}));
+  });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *kernel) {
+  return guarded([&] {
+    std::shared_ptr<LoadedKernel> loaded = findKernel(Context::current(), kernel);
+    const runtime::KernelInfo &info = loaded->kernel.info();
+    give(attributes,
+         cudaFuncAttributes{.sharedSizeBytes = loaded->kernel.signature->staticLocalBytes,
+                            .localSizeBytes = info.privateBytes,
+                            .maxThreadsPerBlock = static_cast<int>(std::min(info.maxGroupSize, maxBlockSize)),
+                            .ptxVersion = computeCapability,
+                            .binaryVersion = computeCapability,
+                            .maxDynamicSharedSizeBytes = static_cast<int>(loaded->maxDynamicSharedBytes)});
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute, int value) {
+  return guarded([&] {
+    Context &context = Context::current();
+    std::shared_ptr<LoadedKernel> loaded = findKernel(context, kernel);
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+      return;
+    require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
+            value + loaded->kernel.signature->staticLocalBytes <= context.device.info().localBytes);
+    loaded->maxDynamicSharedBytes = value;
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int blockSize,
+                                                          size_t sharedBytes) {
+  return guarded([&] {
+    Context &context = Context::current();
+    std::shared_ptr<LoadedKernel> loaded = findKernel(context, kernel);
+    require(blockSize > 0);
+    const runtime::DeviceInfo &device = context.device.info();
+    const runtime::KernelInfo &info = loaded->kernel.info();
+    size_t threads = llvm::alignTo(blockSize, 32);
+    // A CPU thread runs one block at a time. A GPU has the registers for at least the largest block.
+    size_t byThreads = device.usesHostMemory ? threads <= info.maxGroupSize : info.maxGroupSize / threads;
+    size_t byMemory =
+        device.localBytes / std::max<size_t>(llvm::SaturatingAdd(info.localBytes, sharedBytes), 1);
+    give(blocks, static_cast<int>(std::min({byThreads, byMemory, maxBlocksPerProcessor})));
+  });
+}

@@ -1,0 +1,174 @@
+#include "api/cuda/Modules.h"
+
+#include "api/cuda/Properties.h"
+#include "api/cuda/Regions.h"
+#include "frontend/Frontend.h"
+#include "frontend/cuda/Image.h"
+
+#include <picket/cuda/detail/program_hooks.h>
+
+#include <cstring>
+#include <list>
+
+namespace picket::cudart {
+namespace {
+
+using frontend::cuda::Image;
+
+/// What is built as one program: an image, or all the relocatable ones.
+struct Unit {
+  std::list<Image> images;
+  std::optional<ir::KernelModule> module;
+  std::map<const Context *, runtime::Program> programs;
+  std::map<std::string, void *> managed;
+
+  const runtime::Program &programFor(Context &context) {
+    if (!module) {
+      std::vector<ir::KernelModule> parts;
+      for (const Image &image : images)
+        parts.push_back(ir::KernelModule::fromBitcode(image.bitcode));
+      module = images.front().relocatable ? frontend::link(parts, frontend::LinkOutput::Program).module
+                                          : parts.front();
+    }
+    return programs.try_emplace(&context, context.device, *module).first->second;
+  }
+};
+
+/// A file's registration. Its address is the handle.
+struct File {
+  std::shared_ptr<Unit> unit;
+  const Image *image;
+};
+
+struct Symbol {
+  const File *file;
+  std::string name; ///< In the module.
+  std::map<const Context *, std::shared_ptr<LoadedKernel>> loaded{};
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::list<File> files;
+  std::weak_ptr<Unit> relocatable;
+  std::map<const void *, Symbol> kernels, variables;
+};
+
+Registry &registry() {
+  static auto *made = new Registry;
+  return *made;
+}
+
+Symbol symbolOf(void **handle, const char *name) {
+  const auto *file = reinterpret_cast<const File *>(handle);
+  auto renamed = file->image->renamed.find(name);
+  return {file, renamed == file->image->renamed.end() ? name : renamed->second};
+}
+
+runtime::Variable variableOf(const runtime::Program &program, std::string_view name) {
+  std::optional<runtime::Variable> variable = program.variable(name);
+  require(variable.has_value(), cudaErrorInvalidSymbol);
+  return *variable;
+}
+
+/// A program may return from `main` with kernels still queued, and they must run, print and be checked. An
+/// `atexit` handler would come too late: statics that were made after it, such as LLVM's, are gone by then.
+struct DrainAtExit {
+  ~DrainAtExit() { Context::drain(); }
+};
+
+} // namespace
+
+std::shared_ptr<LoadedKernel> findKernel(Context &context, const void *stub) {
+  std::lock_guard lock(registry().mutex);
+  auto found = registry().kernels.find(stub);
+  require(found != registry().kernels.end(), cudaErrorInvalidDeviceFunction);
+  Symbol &symbol = found->second;
+  if (auto known = symbol.loaded.find(&context); known != symbol.loaded.end())
+    return known->second;
+
+  Unit &unit = *symbol.file->unit;
+  const runtime::Program &program = unit.programFor(context);
+  require(program.module().findKernel(symbol.name), cudaErrorInvalidDeviceFunction);
+  auto loaded = std::make_shared<LoadedKernel>();
+  loaded->kernel = program.kernel(symbol.name);
+  for (const auto &[name, host] : unit.managed)
+    loaded->mirrors.push_back({host, variableOf(program, name)});
+  loaded->mayAssert = std::ranges::any_of(unit.images, &Image::asserts);
+  loaded->maxDynamicSharedBytes =
+      defaultSharedBytes - std::min(defaultSharedBytes, loaded->kernel.signature->staticLocalBytes);
+  return symbol.loaded[&context] = loaded;
+}
+
+runtime::Variable findVariable(Context &context, const void *shadow) {
+  if (std::optional<Region> region = findRegion(shadow);
+      region && region->kind == Region::Kind::ManagedVariable)
+    return {region->start, region->bytes};
+  std::lock_guard lock(registry().mutex);
+  auto found = registry().variables.find(shadow);
+  require(found != registry().variables.end(), cudaErrorInvalidSymbol);
+  runtime::Variable variable = variableOf(found->second.file->unit->programFor(context), found->second.name);
+  addRegion({Region::Kind::Variable, variable.address, variable.bytes, &context, nullptr});
+  return variable;
+}
+
+void unloadModules(const Context &context) {
+  std::lock_guard lock(registry().mutex);
+  for (auto &[stub, symbol] : registry().kernels)
+    symbol.loaded.erase(&context);
+  for (File &file : registry().files)
+    file.unit->programs.erase(&context);
+}
+
+} // namespace picket::cudart
+
+using namespace picket::cudart;
+
+void **picketCudaAddImage(const void *packed) {
+  thread_local DrainAtExit drainAtExit;
+  File *file = nullptr;
+  guarded([&] {
+    Image image = picket::frontend::cuda::readImage(static_cast<const char *>(packed));
+    std::lock_guard lock(registry().mutex);
+    std::shared_ptr<Unit> unit = image.relocatable ? registry().relocatable.lock() : nullptr;
+    // Once a unit is built, it is too late to join it: this is a library that was loaded later.
+    if (!unit || unit->module)
+      unit = std::make_shared<Unit>();
+    if (image.relocatable)
+      registry().relocatable = unit;
+    file = &registry().files.emplace_back(File{unit, &unit->images.emplace_back(std::move(image))});
+  });
+  return reinterpret_cast<void **>(file);
+}
+
+void picketCudaRemoveImage(void **handle) {
+  const auto *file = reinterpret_cast<const File *>(handle);
+  if (!file)
+    return;
+  Context::drain();
+  std::lock_guard lock(registry().mutex);
+  for (auto *symbols : {&registry().kernels, &registry().variables})
+    std::erase_if(*symbols, [&](const auto &entry) { return entry.second.file == file; });
+  // What was built stays: the process may be exiting, with the devices' statics gone.
+  file->unit->images.remove_if([&](const Image &image) { return &image == file->image; });
+}
+
+void picketCudaAddKernel(void **handle, const void *stub, const char *name) {
+  std::lock_guard lock(registry().mutex);
+  // Several files may instantiate one template, and the linker keeps one stub.
+  if (handle)
+    registry().kernels.try_emplace(stub, symbolOf(handle, name));
+}
+
+void picketCudaAddVariable(void **handle, void *shadow, const char *name, size_t bytes) {
+  if (!handle)
+    return;
+  std::lock_guard lock(registry().mutex);
+  Symbol symbol = symbolOf(handle, name);
+  const auto &managed = symbol.file->image->managed;
+  if (auto first = managed.find(name); first != managed.end()) {
+    std::memcpy(shadow, first->second.data(), std::min(bytes, first->second.size()));
+    symbol.file->unit->managed[symbol.name] = shadow;
+    addRegion({Region::Kind::ManagedVariable, addressOf(shadow), bytes, nullptr, nullptr});
+  }
+  registry().variables.try_emplace(shadow, std::move(symbol));
+}

@@ -1,0 +1,93 @@
+#include "api/cuda/Status.h"
+
+#include "api/cuda/Context.h"
+#include "runtime/Launch.h"
+
+#include <cstdio>
+
+namespace picket::cudart {
+namespace {
+
+thread_local cudaError_t lastError = cudaSuccess;
+
+cudaError_t statusOf(const Error &error) {
+  switch (error.kind()) {
+  case ErrorKind::InvalidArgument: return cudaErrorInitializationError;
+  case ErrorKind::InvalidOptions:
+  case ErrorKind::InvalidInput:
+  case ErrorKind::BuildFailed: return cudaErrorInvalidKernelImage;
+  case ErrorKind::OutOfMemory: return cudaErrorMemoryAllocation;
+  case ErrorKind::OutOfResources: return cudaErrorLaunchOutOfResources;
+  case ErrorKind::KernelFailed: return cudaErrorLaunchFailure;
+  case ErrorKind::DeviceFailed:
+  case ErrorKind::Internal: break;
+  }
+  return cudaErrorUnknown;
+}
+
+void print(const std::exception &error) {
+  llvm::StringRef message = llvm::StringRef(error.what()).rtrim();
+  std::fprintf(stderr, "picket: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+cudaError_t attempt(llvm::function_ref<void()> call) noexcept {
+  try {
+    call();
+    return cudaSuccess;
+  } catch (const Refusal &refusal) {
+    return refusal.status;
+  } catch (const runtime::LaunchError &error) {
+    print(error);
+    return cudaErrorLaunchOutOfResources;
+  } catch (const Error &error) {
+    if (error.kind() != ErrorKind::OutOfMemory)
+      print(error);
+    return statusOf(error);
+  } catch (const std::bad_alloc &) {
+    return cudaErrorMemoryAllocation;
+  } catch (const std::exception &error) {
+    print(error);
+    return cudaErrorUnknown;
+  }
+}
+
+} // namespace
+
+cudaError_t guarded(llvm::function_ref<void()> call) noexcept {
+  cudaError_t status = attempt(call);
+  if (status != cudaSuccess && status != cudaErrorNotReady)
+    lastError = status;
+  return status;
+}
+
+} // namespace picket::cudart
+
+using namespace picket::cudart;
+
+cudaError_t cudaGetLastError() {
+  cudaError_t status = cudaPeekAtLastError();
+  lastError = cudaSuccess;
+  return status;
+}
+
+cudaError_t cudaPeekAtLastError() {
+  if (lastError == cudaSuccess)
+    guarded([] { Context::current(); });
+  return lastError;
+}
+
+const char *cudaGetErrorName(cudaError_t error) {
+#define PICKET_CASE(name, number, meaning)                                                                   \
+  case name: return #name;
+  switch (error) { PICKET_CUDA_ERRORS(PICKET_CASE) }
+#undef PICKET_CASE
+  return "unrecognized error code";
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+#define PICKET_CASE(name, number, meaning)                                                                   \
+  case name: return meaning;
+  switch (error) { PICKET_CUDA_ERRORS(PICKET_CASE) }
+#undef PICKET_CASE
+  return "unrecognized error code";
+}

@@ -1,0 +1,109 @@
+#include "api/cuda/Context.h"
+#include "api/cuda/Handles.h"
+
+using namespace picket;
+using namespace picket::cudart;
+
+namespace {
+
+Handles<cudaStream_t, Stream> &streams() {
+  static auto *handles = new Handles<cudaStream_t, Stream>;
+  return *handles;
+}
+
+/// The callback gets a thread of its own, so that it may block until the caller has gone on.
+void enqueueCallback(cudaStream_t handle, std::function<void(cudaError_t)> callback) {
+  StreamPtr stream = findStream(handle);
+  runtime::EventPtr reached = stream->context.mark(*stream);
+  auto returned = std::make_shared<runtime::Event>();
+  std::thread([=, callback = std::move(callback)] {
+    callback(guarded([&] { stream->context.wait(*stream, reached); }));
+    returned->finish();
+  }).detach();
+  stream->context.enqueue(*stream, {.after = {returned}});
+}
+
+} // namespace
+
+StreamPtr picket::cudart::findStream(cudaStream_t handle) {
+  // A thread's own default stream is the common one, which only adds order.
+  if (!handle || handle == cudaStreamLegacy || handle == cudaStreamPerThread)
+    return Context::current().defaultStream();
+  StreamPtr stream = streams().find(handle);
+  stream->context.throwIfFailed();
+  return stream;
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+  return guarded([&] {
+    require(stream && flags <= cudaStreamNonBlocking);
+    *stream = streams().add(Context::current().createStream(flags));
+  });
+}
+
+// There is one priority, and CUDA clamps any other to the range.
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  for (int *priority : {least, greatest})
+    if (priority)
+      *priority = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+  return guarded([&] {
+    findStream(stream);
+    give(priority, 0);
+  });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+  return guarded([&] { give(flags, findStream(stream)->flags); });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return guarded([&] {
+    StreamPtr found = streams().remove(stream);
+    found->context.destroyStream(found);
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return guarded([&] {
+    StreamPtr found = findStream(stream);
+    found->context.synchronize(*found);
+  });
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return guarded([&] {
+    StreamPtr found = findStream(stream);
+    require(found->context.isIdle(*found), cudaErrorNotReady);
+    found->context.wait(*found, nullptr);
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
+                                  unsigned flags) {
+  return guarded([&] {
+    require(callback && flags == 0);
+    enqueueCallback(stream, [=](cudaError_t status) { callback(stream, status, data); });
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+  return guarded([&] {
+    require(function);
+    enqueueCallback(stream, [=](cudaError_t status) {
+      if (status == cudaSuccess)
+        function(data);
+    });
+  });
+}

@@ -1,0 +1,202 @@
+// A CUDA file is compiled twice. Picket's front end makes kernel IR of the device's half. Clang then compiles
+// the host's half, embeds that IR, and adds the code that registers it with the runtime API.
+
+#include "Command.h"
+#include "Files.h"
+#include "NvccOptions.h"
+#include "frontend/cuda/Cuda.h"
+#include "frontend/cuda/Image.h"
+#include "support/Error.h"
+#include "support/Version.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+#include <iostream>
+#include <list>
+
+using namespace llvm;
+
+namespace picket::tool {
+namespace {
+
+using Goal = NvccOptions::Goal;
+using Words = NvccOptions::Words;
+
+constexpr std::string_view help = R"(Build a CUDA program, as nvcc does
+Usage: picket cc [OPTION...] FILE...
+
+A FILE is CUDA (.cu), C, C++, an object or a library. The program runs on the best device
+there is, or on the one that PICKET_DEVICE names.
+
+  -o FILE                    The output. The default is a.out, or NAME.o with -c
+  -c                         Compile, and do not link
+  -dc, -rdc=true             Let device code use the functions and variables of other files
+  -I, -D, -U, -include       As for a C compiler
+  -L, -l, -shared            As for a linker
+  -std=c++17                 The version of C++
+  -O2, -g                    For host code. Kernels are always optimized and always have lines
+  -arch=sm_80, -gencode      Sets __CUDA_ARCH__, which is otherwise 750
+  -Xcompiler, -Xlinker LIST  Options for the host compiler or the linker
+  -x cu                      Take every source as CUDA
+  -v                         Print the commands that it runs
+
+nvcc's options for tuning and debugging device code are accepted and change nothing.
+)";
+
+enum class Kind { Cuda, C, Cpp, ForLinker };
+
+class Build {
+public:
+  explicit Build(const NvccOptions &options) : options(options) {}
+
+  void run() {
+    size_t sources =
+        count_if(options.inputs, [&](StringRef input) { return kindOf(input) != Kind::ForLinker; });
+    bool linking = options.goal == Goal::Program;
+    if (linking ? all_of(options.inputs, [](StringRef input) { return input.starts_with("-"); })
+                : sources == 0)
+      wrongCall("there is no file to compile: 'picket cc --help' describes the call");
+    if (!linking && sources > 1 && !options.output.empty())
+      wrongCall("-o names one output, but there are several sources");
+    if (any_of(options.inputs, [&](StringRef input) { return sys::fs::equivalent(input, options.output); }))
+      wrongCall("the output '" + options.output + "' is also an input");
+
+    Words linked;
+    for (const std::string &input : options.inputs) {
+      if (kindOf(input) == Kind::ForLinker)
+        linked.push_back(input);
+      else if (options.goal == Goal::Dependencies)
+        compile(input, {"-MM", "-o", outputOr("-")});
+      else
+        compile(input,
+                {"-c", "-o",
+                 linked.emplace_back(linking ? temporary("o") : outputOr(sys::path::stem(input) + ".o"))});
+    }
+    if (linking)
+      link(linked);
+  }
+
+  /// The runtime links relocatable device code, so the object that a makefile expects is empty.
+  void writeDeviceLink() { runCompiler({"-c", "-x", "c", "/dev/null", "-o", outputOr("a_dlink.o")}); }
+
+private:
+  Kind kindOf(StringRef input) const {
+    StringRef extension = input.starts_with("-") ? "" : sys::path::extension(input);
+    if (!is_contained({".cu", ".c", ".cc", ".cpp", ".cxx", ".C"}, extension))
+      return Kind::ForLinker;
+    return options.allAreCuda || extension == ".cu" ? Kind::Cuda : extension == ".c" ? Kind::C : Kind::Cpp;
+  }
+
+  std::string outputOr(const Twine &fallback) const {
+    return options.output.empty() ? fallback.str() : options.output;
+  }
+
+  std::string temporary(StringRef extension) {
+    SmallString<128> path;
+    if (std::error_code error = sys::fs::createTemporaryFile("picket", extension, path))
+      throw Error(ErrorKind::InvalidInput, "cannot make a temporary file: " + error.message());
+    temporaries.emplace_back(path);
+    return std::string(path);
+  }
+
+  std::string standardOption() const {
+    // nvcc's host compiler keeps the GNU extensions in any case.
+    StringRef standard = options.standard;
+    return standard.consume_front("c++") ? "-std=gnu++" + standard.str()
+                                         : "-std=" + (standard.empty() ? "gnu++17" : options.standard);
+  }
+
+  std::string makeImage(const std::string &file) {
+    // The host's compilation gives the compiler's warnings.
+    frontend::Source source{.language = frontend::Language::Cuda,
+                            .contents = readFile(file),
+                            .name = file,
+                            .options = {"-w", "-DPICKET_CUDA_PROGRAM", standardOption()}};
+    append_range(source.options, concat<const std::string>(options.preprocessor, options.device));
+    if (options.relocatable)
+      source.options.emplace_back("-rdc=true");
+    frontend::Compiled compiled = options.relocatable ? frontend::compile(source) : frontend::build(source);
+    if (!options.quiet)
+      std::cerr << compiled.log;
+    std::string image = temporary("image");
+    writeFile(image, {frontend::cuda::packImage(compiled.module, options.relocatable)});
+    return image;
+  }
+
+  void compile(const std::string &file, Words arguments) {
+    Kind kind = kindOf(file);
+    append_values(arguments, "-I" + (installationFolder() / "lib/picket/cuda").string(), "-x",
+                  kind == Kind::Cuda ? "cuda"
+                  : kind == Kind::C  ? "c"
+                                     : "c++");
+    if (kind != Kind::C)
+      arguments.push_back(standardOption());
+    if (kind == Kind::Cuda) {
+      // The false path keeps Clang from looking for a toolkit.
+      append_values(arguments, "--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+                    "-Xclang", "-target-sdk-version=12.0");
+      append_range(arguments, frontend::cuda::dialectArguments());
+      if (options.relocatable)
+        arguments.emplace_back("-D__CUDACC_RDC__");
+      if (options.goal != Goal::Dependencies)
+        append_values(arguments, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", makeImage(file));
+    }
+    append_range(arguments, concat<const std::string>(options.preprocessor, options.host));
+    arguments.push_back(file);
+    runCompiler(arguments);
+  }
+
+  void link(Words arguments) {
+    std::string libraries = installationFolder() / "lib";
+    append_range(arguments, options.host);
+    append_values(arguments, "-o", outputOr("a.out"), "-L" + libraries, "-lpicket", "-Xlinker", "-rpath",
+                  "-Xlinker", libraries);
+    runCompiler(arguments);
+  }
+
+  void runCompiler(const Words &arguments) const {
+    std::string compiler = frontend::cuda::hostCompiler();
+    SmallVector<StringRef> command = {compiler, "-Qunused-arguments", "-Wno-unknown-warning-option"};
+    if (options.quiet)
+      command.emplace_back("-w");
+    append_range(command, arguments);
+    if (options.verbose)
+      std::cerr << join(command, " ") << "\n";
+    std::string fault;
+    int status = sys::ExecuteAndWait(compiler, command, std::nullopt, {}, 0, 0, &fault);
+    if (status < 0)
+      throw Error(ErrorKind::InvalidInput, "cannot run Clang 22, which compiles host code: " + fault);
+    // It has printed its own errors.
+    if (status != 0)
+      throw Error(ErrorKind::BuildFailed, "");
+  }
+
+  const NvccOptions &options;
+  std::list<FileRemover> temporaries;
+};
+
+class Cc final : public Command {
+  Usage usage() override {
+    return {.name = "cc", .summary = "Build a CUDA program, as nvcc does", .rest = Rest::All};
+  }
+
+  int run(const std::vector<std::string> &rest) override {
+    NvccOptions options(rest);
+    switch (options.goal) {
+    case Goal::Help: std::cout << help; break;
+    case Goal::Version: std::cout << "picket " << versionString() << "\n"; break;
+    case Goal::DeviceLink: Build(options).writeDeviceLink(); break;
+    default: Build(options).run();
+    }
+    return 0;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Command> ccCommand() { return std::make_unique<Cc>(); }
+
+} // namespace picket::tool
