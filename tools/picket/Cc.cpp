@@ -128,7 +128,7 @@ private:
 
   void compile(const std::string &file, Words arguments) {
     Kind kind = kindOf(file);
-    append_values(arguments, "-I" + (installationFolder() / "lib/picket/cuda").string(), "-x",
+    append_values(arguments, "-I" + (installationFolder() / "include/picket/cuda").string(), "-x",
                   kind == Kind::Cuda ? "cuda"
                   : kind == Kind::C  ? "c"
                                      : "c++");

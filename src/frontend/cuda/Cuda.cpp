@@ -4,6 +4,8 @@
 #include "frontend/Clang.h"
 #include "frontend/cuda/Headers.h"
 #include "frontend/cuda/Steps.h"
+#include "frontend/llvm/Atomics.h"
+#include "frontend/llvm/Nvvm.h"
 #include "ir/AddressSpaces.h"
 #include "support/Error.h"
 
@@ -111,6 +113,9 @@ ir::OwnedModule translate(const Source &source, std::string &log) {
   describeVariables(*module);
   inlineDeviceLibrary(*module);
   lowerIndexVariables(*module);
+  // For sources that call Clang's built-ins themselves.
+  lowerLlvmAtomics(*module);
+  lowerNvvm(*module);
   ir::retargetToKernelIr(*module);
   lowerCMath(*module);
   describeKernels(*module);

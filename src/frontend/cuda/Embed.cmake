@@ -1,7 +1,8 @@
 # Assembles Picket's CUDA headers twice: in the build folder for `picket cc` and other compilers, and as a table
 # in libpicket for `-x cuda`.
 
-set(folder ${PROJECT_BINARY_DIR}/lib/picket/cuda)
+set(folder ${PROJECT_BINARY_DIR}/include/picket/cuda)
+install(DIRECTORY ${folder} DESTINATION include/picket)
 set(table "")
 
 function(picket_embed_header name file)
