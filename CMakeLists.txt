@@ -22,6 +22,7 @@ include(cmake/Components.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 if(PICKET_TESTS)
   enable_testing()
   add_subdirectory(tests)
