@@ -1,0 +1,125 @@
+#include "frontend/cpp/Headers.h"
+
+#include "ir/Inlining.h"
+#include "ir/Operations.h"
+#include "support/Error.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Scalar/SCCP.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace picket::frontend::cpp {
+namespace {
+
+bool isHeaderBuiltin(const Function &function) {
+  StringRef name = function.getName();
+  return function.hasFnAttribute(Attribute::AlwaysInline) &&
+         (name.starts_with("_ZN6picket") || name.starts_with("_ZNK6picket"));
+}
+
+/// For one function, since the checker must see the user's as they were written.
+void makeRegisters(Function &function) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return AssumptionAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  analyses.registerPass([] { return TargetLibraryAnalysis(); });
+  SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
+  SCCPPass().run(function, analyses);
+}
+
+/// Clang declares a variable just before it evaluates the initializer.
+StringRef variableInitializedBy(const CallInst &call) {
+  const DebugLoc &place = call.getDebugLoc();
+  if (!place)
+    return "local";
+  const DILocalVariable *nearest = nullptr;
+  unsigned nearestColumn = 0;
+  for (const Instruction &instruction : instructions(call.getFunction()))
+    for (const DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
+      if (const DebugLoc &declared = record.getDebugLoc();
+          !record.getVariable()->isParameter() && declared.getLine() == place.getLine() &&
+          declared.getCol() < place.getCol() && declared.getCol() >= nearestColumn) {
+        nearest = record.getVariable();
+        nearestColumn = declared.getCol();
+      }
+  return nearest ? nearest->getName() : "local";
+}
+
+} // namespace
+
+SmallVector<CallInst *> callsOf(Module &module, StringRef name) {
+  SmallVector<CallInst *> calls;
+  if (Function *callee = module.getFunction(name))
+    for (User *user : callee->users())
+      calls.push_back(cast<CallInst>(user));
+  return calls;
+}
+
+void inlineCalls(Function &caller, function_ref<bool(const Function &)> wanted) {
+  SmallVector<CallBase *> calls = ir::collect<CallBase>(caller);
+  for (size_t size = 0; !calls.empty();) {
+    CallBase *call = calls.pop_back_val();
+    Function *callee = call->getCalledFunction();
+    if (!callee || callee->isDeclaration() || !wanted(*callee))
+      continue;
+    if ((size += callee->getInstructionCount()) > ir::maxInlinedInstructions)
+      throw Error(ErrorKind::BuildFailed,
+                  formatv("error: the kernel has more than {0} instructions once its calls are inlined\n",
+                          ir::maxInlinedInstructions));
+    // Inlining would turn this into a promise that no barrier lets anyone else write.
+    for (Argument &parameter : callee->args())
+      parameter.removeAttr(Attribute::NoAlias);
+    InlineFunctionInfo info;
+    ensure(InlineFunction(*call, info).isSuccess(), "a lifted function cannot be inlined");
+    calls.append(info.InlinedCallSites);
+  }
+}
+
+void inlineHeaderBuiltins(Module &module) {
+  for (Function &function : module) {
+    if (isHeaderBuiltin(function)) {
+      inlineCalls(function, isHeaderBuiltin);
+      makeRegisters(function);
+    }
+  }
+  for (Function &function : module)
+    if (!isHeaderBuiltin(function))
+      inlineCalls(function, isHeaderBuiltin);
+  for (Function &function : make_early_inc_range(module))
+    if (isHeaderBuiltin(function) && function.use_empty())
+      function.eraseFromParent();
+}
+
+Constant *createLocalVariable(Module &module, Type *type, Align alignment, StringRef name) {
+  auto *variable =
+      new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type), name,
+                         nullptr, GlobalValue::NotThreadLocal, ir::LocalSpace);
+  variable->setAlignment(alignment);
+  return ConstantExpr::getAddrSpaceCast(variable, PointerType::get(module.getContext(), 0));
+}
+
+void defineLocalArrays(Module &module) {
+  for (CallInst *call : callsOf(module, "picket.cpp.local")) {
+    auto operand = [&](unsigned index) {
+      return cast<ConstantInt>(call->getArgOperand(index))->getZExtValue();
+    };
+    Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), operand(0));
+    call->replaceAllUsesWith(createLocalVariable(module, type, std::max(Align(operand(1)), Align(16)),
+                                                 variableInitializedBy(*call)));
+    call->eraseFromParent();
+  }
+}
+
+} // namespace picket::frontend::cpp
