@@ -3,6 +3,7 @@ project(Picket VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A compiler and runtime for work-group kernels")
 
 option(PICKET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PICKET_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PICKET_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -22,7 +23,10 @@ include(cmake/Components.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools)
-include(cmake/Install.cmake)
+include(cmake/CppPackage.cmake)
+if(PICKET_EXAMPLES)
+  add_subdirectory(examples/cpp)
+endif()
 if(PICKET_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,5 @@
 #include "frontend/llvm/LlvmIr.h"
 
-#include "frontend/CMath.h"
 #include "frontend/llvm/Atomics.h"
 #include "frontend/llvm/GuardedReader.h"
 #include "frontend/llvm/Kernels.h"
@@ -114,7 +113,6 @@ void importModule(Module &module, StringRef language) {
   }
   if (lowerSpirVInstructions(module))
     setFlag(module, "picket.legacy_group_scope");
-  lowerCMath(module);
   normalizeKernels(module);
   dropInferredAttributes(module);
   module.setModuleFlag(Module::Warning, "picket.language", MDString::get(module.getContext(), language));
