@@ -1,0 +1,82 @@
+"""A generated kernel as a tree of text, and the search for a smaller one that still fails."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False)
+class Node:
+    """Text with parts. Each of `simpler` may stand in its place without making the kernel wrong."""
+
+    parts: list[str | Node]
+    simpler: list[str | Node] = field(default_factory=list)
+    is_statement: bool = False
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.parts))
+
+    def walk(self) -> Iterator[Node]:
+        """Outer nodes first. A node may be changed when it is reached."""
+        yield self
+        for part in self.parts:
+            if isinstance(part, Node):
+                yield from part.walk()
+
+
+def fill(template: str, *values: str | Node) -> list[str | Node]:
+    """Puts the values in place of the template's `@` signs."""
+    first, *rest = template.split("@")
+    return [first, *(part for pair in zip(values, rest, strict=True) for part in pair)]
+
+
+def statement(template: str, *values: str | Node, simpler: list[Node] | None = None) -> Node:
+    return Node(fill(template + "\n", *values), ["", *(simpler or [])], is_statement=True)
+
+
+def expression(template: str, *values: Node) -> Node:
+    return Node(fill(template, *values), ["1u", *values])
+
+
+@dataclass
+class Program:
+    seed: int
+    code: Node
+    global_size: list[int]
+    group_size: list[int]
+
+    @property
+    def statements(self) -> int:
+        return sum(node.is_statement for node in self.code.walk())
+
+    @property
+    def groups(self) -> int:
+        return math.prod(math.ceil(items / size) for items, size in zip(self.global_size, self.group_size))
+
+    def source(self) -> str:
+        lines, depth = [f"// seed {self.seed}: global size {self.global_size}, group size {self.group_size}"], 0
+        for line in str(self.code).splitlines():
+            depth -= line.startswith("}")
+            lines.append("  " * depth + line)
+            depth += line.endswith("{")
+        return "\n".join(lines) + "\n"
+
+
+def reduce(program: Program, still_fails: Callable[[], bool]) -> None:
+    """Simplifies statements, and then expressions, for as long as any step keeps the failure."""
+
+    def simplify(node: Node) -> bool:
+        parts = node.parts
+        for choice in node.simpler:
+            node.parts = [choice]
+            if still_fails():
+                node.simpler = node.simpler[:1] if isinstance(choice, Node) else []
+                return True
+        node.parts = parts
+        return False
+
+    for statements in True, False, True:
+        while sum(simplify(node) for node in program.code.walk() if node.is_statement == statements):
+            pass
