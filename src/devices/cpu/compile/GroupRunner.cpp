@@ -91,14 +91,13 @@ public:
     finished = newBlock("finished");
     for (size_t index = 0; index < regions.all.size(); ++index)
       starts.push_back(newBlock("region" + Twine(index)));
-    bool takesTurns =
-        any_of(regions.all, [](const Region &region) { return region.after != Pause::Barrier; });
+    bool takesTurns = any_of(regions.all, [](const Region &region) { return !region.after.holdsGroup(); });
     BasicBlock *turn = takesTurns ? newBlock("turn") : nullptr;
     builder.CreateStore(Constant::getNullValue(regions.groupState), arguments[GroupStateOut]);
     builder.CreateBr(starts[0]);
 
     for (auto [index, region] : enumerate(regions.all)) {
-      if (region.after != Pause::Barrier)
+      if (!region.after.holdsGroup())
         continue;
       builder.SetInsertPoint(starts[index]);
       builder.CreateStore(builder.getInt32(0), field(NextBarrierField));
@@ -172,7 +171,7 @@ private:
     SmallVector<unsigned> barriers;
     SmallVector<Value *> flags;
     for (auto [index, region] : drop_begin(enumerate(regions.all))) {
-      if (region.after == Pause::Barrier) {
+      if (region.after.holdsGroup()) {
         barriers.push_back(index);
         continue;
       }

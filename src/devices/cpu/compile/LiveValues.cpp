@@ -1,7 +1,9 @@
 #include "devices/cpu/compile/LiveValues.h"
 
+#include "devices/cpu/compile/Recipe.h"
+
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -9,48 +11,11 @@ using namespace llvm;
 namespace picket::cpu {
 namespace {
 
-constexpr unsigned mostInstructionsRecomputed = 24;
-
 /// Where a use needs its value. For a phi that is the end of the block that it comes from.
 Instruction &placeOf(const Use &use) {
   auto *user = cast<Instruction>(use.getUser());
   auto *phi = dyn_cast<PHINode>(user);
   return phi ? *phi->getIncomingBlock(use)->getTerminator() : *user;
-}
-
-bool isCheap(const Instruction &instruction) {
-  if (!instruction.getType()->isIntOrPtrTy())
-    return false;
-  if (instruction.isIntDivRem())
-    return isa<Constant>(instruction.getOperand(1));
-  return isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, FreezeInst, MinMaxIntrinsic>(
-      instruction);
-}
-
-/// Lists the instructions that compute `value`, operands first. False if they are too costly.
-bool findRecipe(Value *value, const Divergence &inGroup, SetVector<Instruction *> &recipe, unsigned &budget) {
-  auto *instruction = dyn_cast<Instruction>(value);
-  if (!instruction || inGroup.shapeOf(value).isUniform() || recipe.contains(instruction))
-    return true;
-  if (!isCheap(*instruction) || budget-- == 0)
-    return false;
-  for (Value *operand : instruction->operand_values())
-    if (!findRecipe(operand, inGroup, recipe, budget))
-      return false;
-  recipe.insert(instruction);
-  return true;
-}
-
-Instruction *repeatBefore(ArrayRef<Instruction *> recipe, Instruction &place) {
-  SmallDenseMap<Value *, Instruction *> copies;
-  for (Instruction *original : recipe) {
-    Instruction *copy = copies[original] = original->clone();
-    copy->insertBefore(place.getIterator());
-    for (Use &operand : copy->operands())
-      if (Instruction *earlier = copies.lookup(operand))
-        operand.set(earlier);
-  }
-  return copies[recipe.back()];
 }
 
 } // namespace
@@ -82,24 +47,22 @@ LiveValues findLiveValues(Function &function, ArrayRef<Pause> pauses) {
 
 void recomputeCheapValues(const LiveValues &live, const Divergence &inGroup) {
   // All recipes are found first, since the analysis does not know the copies.
-  SmallVector<SmallVector<Instruction *, 0>> recipes;
-  for (Instruction *value : make_first_range(live)) {
-    SetVector<Instruction *> recipe;
-    unsigned budget = mostInstructionsRecomputed;
-    if (findRecipe(value, inGroup, recipe, budget) && !recipe.empty())
-      recipes.push_back(recipe.takeVector());
-  }
+  std::vector<Recipe> recipes;
+  for (Instruction *value : make_first_range(live))
+    if (Recipe recipe = findRecipe(*value, [&](Value *part) { return inGroup.shapeOf(part).isUniform(); });
+        !recipe.empty())
+      recipes.push_back(std::move(recipe));
 
-  SmallVector<std::pair<Use *, Instruction *>> replacements;
+  SmallVector<std::pair<Use *, Value *>> replacements;
   SmallVector<WeakTrackingVH> originals;
-  for (ArrayRef<Instruction *> recipe : recipes) {
+  for (const Recipe &recipe : recipes) {
     Instruction *value = recipe.back();
     MapVector<BasicBlock *, SmallVector<Use *>> usesByBlock;
     for (Use &use : value->uses())
       if (placeOf(use).getParent() != value->getParent())
         usesByBlock[placeOf(use).getParent()].push_back(&use);
     for (auto &[block, uses] : usesByBlock) {
-      Instruction *copy = repeatBefore(recipe, *block->getFirstInsertionPt());
+      Value *copy = repeatBefore(recipe, *block->getFirstInsertionPt());
       for (Use *use : uses)
         replacements.emplace_back(use, copy);
     }

@@ -3,6 +3,8 @@
 #include "builtins/HostMath.h"
 #include "devices/cpu/compile/GroupRunner.h"
 #include "devices/cpu/compile/KernelTraits.h"
+#include "devices/cpu/compile/LaneSpills.h"
+#include "devices/cpu/compile/Laps.h"
 #include "devices/cpu/compile/PrivateMemory.h"
 #include "devices/cpu/compile/WideMasks.h"
 #include "devices/jit/ProgramVariables.h"
@@ -47,14 +49,17 @@ void dropHints(Function &function) {
 }
 
 void reportMasks(const Regions &regions, Remarks &remarks) {
-  bool yields = any_of(regions.all, [](const Region &region) { return region.after == Pause::Yield; });
+  bool yields = any_of(regions.all, [](const Region &region) { return region.after.kind == Pause::Yield; });
   for (const Region &region : drop_begin(regions.all)) {
-    if (region.after == Pause::Yield)
+    if (region.after.kind == Pause::Yield)
       remarks.add(region.location,
                   "this loop may wait for another work-item, so the others get a turn in each round");
-    else if (region.after == Pause::Barrier && !region.isMasked)
+    else if (region.after.kind == Pause::Lap)
+      remarks.add(region.location,
+                  "the group runs this loop a few iterations at a time, to stream through memory");
+    else if (region.after.kind == Pause::Barrier && !region.isMasked)
       remarks.add(region.location, "barrier needs no mask: no work-item returns before it unless all do");
-    else if (region.after == Pause::Barrier)
+    else if (region.after.kind == Pause::Barrier)
       remarks.add(region.location, yields
                                        ? "barrier needs a mask: work-items take turns in a loop that waits"
                                        : "barrier needs a mask: some work-items may have returned before it");
@@ -117,6 +122,8 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   // Private variables must not move before spin loops have been found, nor be reused while an item is paused.
   dropHints(workItem);
   SmallVector<Pause> pauses = lowerSynchronization(workItem);
+  if (debug.enabled("laps"))
+    addLaps(workItem, geometry, pauses);
   size_t privateBytes =
       placePrivateVariables(workItem, geometry, !pauses.empty(), debug.enabled("interleave"));
   lowerSpaceQueries(workItem, privateBytes);
@@ -134,8 +141,6 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   debug.after("widening", module);
 
   lowered.facts = {.scratchBytes = buildGroupRunner(module, signature, geometry, regions, code, privateBytes),
-                   .privateBytes =
-                       privateBytes / (pauses.empty() ? geometry.blockSize : geometry.paddedItems()),
                    .mayWait = any_of(pauses, [](const Pause &pause) { return pause.kind == Pause::Yield; })};
   for (Function &function : module)
     unlockOwnAtomics(function);
@@ -144,10 +149,15 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   debug.after("building the loop over groups", module);
 
   ir::runPasses(module, finalPasses(geometry.items() == 1), &machine);
-  if (!options.target.hasMaskRegisters() && debug.enabled("wide-masks"))
-    for (Function &function : module)
-      carryMasksWide(function);
   debug.after("optimizing the group", module);
+
+  for (Function &function : module) {
+    if (!options.target.hasMaskRegisters() && debug.enabled("wide-masks"))
+      keepMasksWide(function, options.target.isa() == "avx2" ? 8 : 4);
+    if (debug.enabled("lane-spills"))
+      readLanesFromStack(function);
+  }
+  debug.after("preparing for x86", module);
   return lowered;
 }
 

@@ -19,8 +19,8 @@ struct CompileOptions {
 /// What a launch must know of compiled code.
 struct RunnerFacts {
   uint64_t scratchBytes = 0; ///< Before the launch's own local memory.
-  uint64_t privateBytes = 0; ///< For each work-item.
-  bool mayWait = false;      ///< A group may spin on what another writes.
+
+  bool mayWait = false; ///< A group may spin on what another writes.
 };
 
 struct Lowered {

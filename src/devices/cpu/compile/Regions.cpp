@@ -55,10 +55,12 @@ public:
   Regions cut(bool mayRecompute) {
     normalizeControlFlow(workItem);
     Divergence inGroup(workItem, geometry.idShapesInGroup(), /*rowLength=*/8, Divergence::Among::Group);
-    // Regions are numbered in the order in which a sub-group's lanes must catch up with each other.
+    // Regions are numbered in the order in which a sub-group's lanes must catch up with each other. Laps
+    // come last, for `announce`.
     sort(pauses, [&](const Pause &left, const Pause &right) {
       auto rank = [&](const Pause &pause) {
-        return std::pair(pause.kind == Pause::Barrier, inGroup.tree().nodeOf(*pause.resume).order);
+        return std::tuple(pause.holdsGroup(), pause.kind == Pause::Lap,
+                          inGroup.tree().nodeOf(*pause.resume).order);
       };
       return rank(left) < rank(right);
     });
@@ -67,7 +69,7 @@ public:
     for (const Pause &pause : pauses) {
       regionAt[pause.resume] = regions.all.size();
       regions.all.push_back(
-          {.after = pause.kind,
+          {.after = pause,
            .isMasked = yields || !inGroup.isConverged(*pause.resume),
            .location = pause.resume->getSinglePredecessor()->getTerminator()->getDebugLoc()});
     }
@@ -104,9 +106,8 @@ private:
     for (auto &[value, liveAt] : findLiveValues(workItem, pauses)) {
       Shape shape = inGroup.shapeOf(value);
       // Between two barriers the items can be in different iterations of a loop.
-      bool perItem = !shape.isUniform() || any_of(liveAt.set_bits(), [&](unsigned pause) {
-        return pauses[pause].kind != Pause::Barrier;
-      });
+      bool perItem = !shape.isUniform() ||
+                     any_of(liveAt.set_bits(), [&](unsigned pause) { return !pauses[pause].holdsGroup(); });
       Type *type = storedType(value->getType());
       size_t place = perItem ? reserveForItems(type) : fields.size();
       if (!perItem)
@@ -152,11 +153,19 @@ private:
 
   Value *positionAddress() { return itemAddress(positionOffset, builder.getInt32Ty()); }
 
-  void announce(unsigned next) {
-    if (regions.all[next].after == Pause::Barrier)
-      builder.CreateStore(builder.getInt32(next), groupAddress(GroupStateOut, NextBarrierField));
-    else
+  void announce(const Region &region, unsigned next) {
+    if (!regions.all[next].after.holdsGroup()) {
       builder.CreateStore(builder.getInt8(1), groupAddress(GroupStateOut, FirstWaitingField + next));
+      return;
+    }
+    Value *field = groupAddress(GroupStateOut, NextBarrierField);
+    Value *number = builder.getInt32(next);
+    // Another lap goes before what those who have left the loop are waiting for.
+    if (any_of(region.successors,
+               [&](unsigned other) { return other > next && regions.all[other].after.kind == Pause::Lap; }))
+      number = builder.CreateBinaryIntrinsic(Intrinsic::umax, builder.CreateLoad(number->getType(), field),
+                                             number);
+    builder.CreateStore(number, field);
   }
 
   /// Goes on only if `condition` holds. Otherwise runs `orElse` and returns.
@@ -174,12 +183,13 @@ private:
   void admit(unsigned index) {
     Value *position = builder.CreateLoad(builder.getInt32Ty(), positionAddress(), "position");
     Value *hindmost = nullptr;
-    if (regions.all[index].after != Pause::Barrier && hasPause(Pause::Regroup))
+    if (!regions.all[index].after.holdsGroup() && hasPause(Pause::Regroup))
       hindmost = ir::CollectiveCall::create(builder, ir::CollectiveOp::Reduce, ir::Who::ActiveLanes,
                                             ir::Combine::Min, position);
     require(builder.CreateICmpEQ(position, builder.getInt32(index)), [] {});
     if (hindmost)
-      require(builder.CreateICmpEQ(hindmost, builder.getInt32(index)), [&] { announce(index); });
+      require(builder.CreateICmpEQ(hindmost, builder.getInt32(index)),
+              [&] { announce(regions.all[index], index); });
   }
 
   SetVector<BasicBlock *> findBlocks(unsigned index) {
@@ -244,7 +254,7 @@ private:
         for (auto [value, variable] : zip(used, variables))
           if (value->liveAt[next - 1] && blocks.contains(value->definedIn))
             save(*value, variable);
-        announce(next);
+        announce(region, next);
       }
       if (recordsPosition)
         builder.CreateStore(builder.getInt32(next ? next : returned), positionAddress());

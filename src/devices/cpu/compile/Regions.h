@@ -7,7 +7,7 @@ namespace picket::cpu {
 /// What one work-item does from the kernel's start or from a pause, up to its next pause or its return.
 struct Region {
   llvm::Function *function = nullptr; ///< Takes the work-item function's parameters.
-  Pause::Kind after = Pause::Barrier; ///< The kernel's start counts as a barrier.
+  Pause after;                        ///< The kernel's start counts as a barrier.
   bool isMasked = false;              ///< Only some of the group's items may be waiting to run it.
   llvm::SmallVector<unsigned> successors;
   llvm::DebugLoc location; ///< Of its pause.

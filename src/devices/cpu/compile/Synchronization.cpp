@@ -1,12 +1,10 @@
 #include "devices/cpu/compile/Synchronization.h"
 
 #include "devices/cpu/compile/ControlTree.h"
+#include "devices/cpu/compile/LoopEvolution.h"
 #include "ir/Operations.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -74,18 +72,13 @@ bool contains(const Loop &loop, function_ref<bool(const Instruction &)> property
 void addYields(Function &function, SmallVectorImpl<Pause> &pauses) {
   if (none_of(instructions(function), polls))
     return;
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  TargetLibraryInfoImpl noLibrary(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(noLibrary);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  LoopEvolution analyses(function);
   auto spins = [&](const Loop &loop) {
-    bool counted = evolution.hasLoopInvariantBackedgeTakenCount(&loop);
+    bool counted = analyses.evolution.hasLoopInvariantBackedgeTakenCount(&loop);
     return !counted && contains(loop, polls) && branchesOnPolling(loop);
   };
 
-  SmallVector<Loop *> all = loops.getLoopsInPreorder();
+  SmallVector<Loop *> all = analyses.loops.getLoopsInPreorder();
   SmallVector<Loop *> spinning = filter_to_vector(all, [&](const Loop *loop) { return spins(*loop); });
   if (spinning.empty())
     return;

@@ -11,13 +11,19 @@ namespace picket::cpu {
 
 /// A place where a work-item stops, so that others of its group can run.
 struct Pause {
+
   enum Kind {
-    Barrier, ///< Until all living items of the group are there.
-    Yield,   ///< For one turn, in a loop that may be waiting for another item.
-    Regroup, ///< Until the lanes of its sub-group that a yield held back have caught up.
+    Regroup,  ///< Until the lanes of its sub-group that a yield held back have caught up.
+    Yield,    ///< For one turn, in a loop that may be waiting for another item.
+    Lap,      ///< Until the items that are still in a long loop have come as far. See `addLaps`.
+    LapsDone, ///< Until all have left that loop.
+    Barrier,  ///< Until all living items of the group are there.
   };
-  Kind kind;
-  llvm::BasicBlock *resume; ///< Has one predecessor, which ends in the pause.
+  Kind kind = Barrier;
+  llvm::BasicBlock *resume = nullptr; ///< Has one predecessor, which ends in the pause.
+
+  /// Whether the items that go on from here have all stopped here equally often.
+  bool holdsGroup() const { return kind >= Lap; }
 };
 
 /// Splits the function's blocks at its pauses and removes its work-group barriers. Then weakens fences,

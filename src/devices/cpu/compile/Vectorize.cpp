@@ -1,5 +1,6 @@
 #include "devices/cpu/compile/Vectorize.h"
 
+#include "devices/cpu/compile/PinnedIds.h"
 #include "devices/cpu/compile/Width.h"
 #include "devices/cpu/compile/widen/Widen.h"
 #include "ir/Operations.h"
@@ -117,6 +118,8 @@ Choice chooseWidth(Function &region, Function &widenable, const GroupGeometry &g
 
 RegionCode vectorize(const Region &region, const GroupGeometry &geometry, const jit::HostTarget &target,
                      const ir::DebugOptions &debug, unsigned forcedWidth, Remarks *remarks) {
+  if (debug.enabled("pinned-ids"))
+    pinTestedIds(*region.function);
   ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
   Function &widenable = makeWidenable(*region.function);
   auto [width, remark] = chooseWidth(*region.function, widenable, geometry, target, debug, forcedWidth);

@@ -6,10 +6,10 @@ class Function;
 
 namespace picket::cpu {
 
-/// Passes masks between blocks as vectors of 32-bit lanes, for targets without mask registers.
+/// Computes masks as registers of `lanes` 32-bit lanes, for targets without mask registers.
 ///
-/// LLVM would pack each into a 128-bit register at the end of a block and unpack it at every use. This must
-/// be the last step before code generation, since any simplification undoes it.
-void carryMasksWide(llvm::Function &function);
+/// LLVM would pack each mask into one 128-bit register to combine it or to pass it to another block, and
+/// unpack it at every use. This must come just before code generation, since any simplification undoes it.
+void keepMasksWide(llvm::Function &function, unsigned lanes);
 
 } // namespace picket::cpu

@@ -2,6 +2,7 @@
 
 #include "builtins/HostMath.h"
 #include "devices/jit/CodeGeneration.h"
+#include "runtime/Cache.h"
 #include "support/Error.h"
 
 #include <llvm/Target/TargetMachine.h>
@@ -18,6 +19,28 @@ void print(const LaunchRecord *record, const std::byte *arguments, uint32_t byte
 }
 
 void relax() noexcept { std::this_thread::yield(); }
+
+template <class T>
+std::string_view bytesOf(const T &value) {
+  return {reinterpret_cast<const char *>(&value), sizeof value};
+}
+
+/// The runner's facts, followed by its object file.
+std::string compileOrFind(const ir::KernelModule &module, const ir::Signature &signature,
+                          const Variant &variant, const CompileOptions &options) {
+  auto compile = [&] {
+    std::unique_ptr<llvm::TargetMachine> machine = options.target.makeMachine();
+    Lowered lowered = lower(module, signature, variant, options, *machine);
+    return std::string(bytesOf(lowered.facts)) + jit::emitObject(*lowered.module, *machine);
+  };
+  if (options.debug.verify || !options.debug.disabled.empty())
+    return compile();
+  runtime::CacheKey key("cpu object");
+  key.add(module.bitcode()).add(signature.name).add(options.target.cpu()).add(options.target.features());
+  key.add(bytesOf(variant.groupSize)).add(bytesOf(variant.enqueuedGroupSize));
+  key.add(variant.hasOffset).add(variant.hasHugeIds).add(variant.overhangs).add(options.forcedWidth);
+  return runtime::Cache::shared().findOrMake(key, compile);
+}
 
 } // namespace
 
@@ -53,17 +76,18 @@ runtime::DeviceKernel &CpuProgram::kernel(std::string_view name) {
 }
 
 Runner CpuProgram::compile(const ir::Signature &signature, const Variant &variant) const {
-  std::unique_ptr<llvm::TargetMachine> machine = options.target.makeMachine();
-  Lowered lowered = lower(module, signature, variant, options, *machine);
+  std::string stored = compileOrFind(module, signature, variant, options);
+  RunnerFacts facts;
+  std::memcpy(&facts, stored.data(), sizeof facts);
   auto code = std::make_unique<jit::LoadedCode>(
-      jit::emitObject(*lowered.module, *machine), [&](std::string_view name) {
+      std::string_view(stored).substr(sizeof facts), [&](std::string_view name) {
         if (name == printSymbol || name == relaxSymbol)
           return name == printSymbol ? reinterpret_cast<void *>(&print) : reinterpret_cast<void *>(&relax);
         void *variable = variables.resolve(name);
         return variable ? variable : builtins::hostMathSymbol(name);
       });
   auto *run = reinterpret_cast<GroupRunner *>(code->address(runnerSymbol));
-  return {std::move(code), run, lowered.facts};
+  return {std::move(code), run, facts};
 }
 
 } // namespace picket::cpu

@@ -54,18 +54,6 @@ Value *updateConsecutive(Widening &w, AtomicRMWInst &update) {
   return old;
 }
 
-/// The narrowest value that decides an address.
-Value *decidingPart(const Widening &w, Value *address) {
-  while (isa<GetElementPtrInst, SExtInst, ZExtInst>(address)) {
-    auto differing = filter_to_vector(cast<Instruction>(address)->operand_values(),
-                                      [&](const Value *operand) { return !w.shapeOf(operand).isUniform(); });
-    if (differing.size() != 1)
-      break;
-    address = differing.front();
-  }
-  return address;
-}
-
 } // namespace
 
 Value *widenAtomic(Widening &w, Instruction &atomic) {
@@ -86,7 +74,7 @@ Value *widenAtomic(Widening &w, Instruction &atomic) {
 
   // Updates of one location wait for each other, so skewed data is where they are slowest.
   Value *first = w.firstActive();
-  Value *parts = w.wide(decidingPart(w, pointer));
+  Value *parts = w.wide(w.decidingPart(pointer));
   Value *firstPart = broadcast(w.builder, w.builder.CreateExtractElement(parts, first), w.layout.width);
   Value *allSame = w.builder.CreateNot(w.any(w.activeAnd(w.builder.CreateICmpNE(parts, firstPart))));
   return w.choose(

@@ -191,21 +191,32 @@ private:
            w.options.debug.enabled("native-gathers");
   }
 
-  /// Emits `body` with each lane's address. Sending inactive lanes to a harmless one avoids branches that
-  /// nobody could predict.
-  Value *eachAddress(Type *result, function_ref<Value *(Value *, Value *)> body) {
-    Value *active = w.mask ? w.bits(w.mask) : nullptr;
+  /// Inactive lanes copy an active one, so that they can repeat its access with no branch around it.
+  Value *filled(Value *original) {
+    Value *wide = w.wide(original);
+    if (!w.mask || w.shapeOf(original).isUniform())
+      return wide;
+    return blend(
+        builder, w.mask, wide,
+        broadcast(builder, extractLane(builder, wide, original->getType(), w.firstActive()), w.layout.width));
+  }
+
+  Value *addressFrom(Value *original, Value *part, Value *itsValue) {
+    if (original == part || w.shapeOf(original).isUniform())
+      return original == part ? itsValue : w.base(original);
+    return w.repeat(*cast<Instruction>(original),
+                    [&](Value *operand) { return addressFrom(operand, part, itsValue); });
+  }
+
+  /// Emits `body` for every lane, active or not, with an address that it may access.
+  Value *eachAddress(Type *result, function_ref<Value *(Value *address, Value *lane)> body) {
+    Value *part = w.decidingPart(pointer);
+    Value *parts = w.mask ? filled(part) : nullptr;
     SaveAndRestore allLanes(w.mask, static_cast<Value *>(nullptr));
     return w.eachLane(result, true, [&](Value *index) {
-      Value *address = w.lane(pointer, index);
-      if (active) {
-        Value *isActive = builder.CreateIsNotNull(
-            builder.CreateAnd(active, uint64_t{1} << cast<ConstantInt>(index)->getZExtValue()));
-        address = builder.CreateSelect(isActive, address, w.sink(address->getType()));
-        cast<Instruction>(address)->setMetadata(LLVMContext::MD_unpredictable,
-                                                MDNode::get(builder.getContext(), {}));
-      }
-      return body(address, index);
+      return body(parts ? addressFrom(pointer, part, builder.CreateExtractElement(parts, index))
+                        : w.lane(pointer, index),
+                  index);
     });
   }
 
@@ -235,8 +246,9 @@ private:
       builder.CreateMaskedScatter(w.wide(value), w.wide(pointer), alignment, w.mask);
       return nullptr;
     }
+    Value *values = filled(value);
     return eachAddress(builder.getVoidTy(), [&](Value *address, Value *index) {
-      return builder.CreateAlignedStore(w.lane(value, index), address, alignment);
+      return builder.CreateAlignedStore(extractLane(builder, values, type, index), address, alignment);
     });
   }
 

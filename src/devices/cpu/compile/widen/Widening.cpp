@@ -62,6 +62,17 @@ Value *Widening::lane(Value *original, Value *index) {
   return extractLane(builder, wide(original), original->getType(), index);
 }
 
+Value *Widening::decidingPart(Value *address) const {
+  while (isa<GetElementPtrInst, SExtInst, ZExtInst, AddrSpaceCastInst>(address)) {
+    auto differing = filter_to_vector(cast<Instruction>(address)->operand_values(),
+                                      [&](const Value *operand) { return !shapeOf(operand).isUniform(); });
+    if (differing.size() != 1)
+      break;
+    address = differing.front();
+  }
+  return address;
+}
+
 Value *Widening::activeAnd(Value *condition) {
   return mask ? builder.CreateLogicalAnd(mask, condition) : condition;
 }

@@ -40,6 +40,9 @@ public:
   llvm::Value *wide(llvm::Value *original);
   llvm::Value *lane(llvm::Value *original, llvm::Value *index);
 
+  /// The narrowest value that decides an address, such as a 32-bit index.
+  llvm::Value *decidingPart(llvm::Value *address) const;
+
   /// The vector that bases and a stride describe.
   llvm::Value *spread(llvm::ArrayRef<llvm::Value *> bases, int64_t stride);
 

@@ -1,0 +1,14 @@
+#pragma once
+#include "devices/cpu/compile/Synchronization.h"
+#include "devices/cpu/compile/WorkItem.h"
+
+namespace picket::cpu {
+
+/// Adds pauses to the long loops in which a group strides through global memory together.
+///
+/// If each vector of work-items ran such a loop to its end, it would touch a cache line here and there over
+/// the whole array, and the next vector would come back for their neighbours. With a pause every few
+/// iterations the group reads a few runs of memory from start to end, which the processor can fetch ahead.
+void addLaps(llvm::Function &workItem, const GroupGeometry &geometry, llvm::SmallVectorImpl<Pause> &pauses);
+
+} // namespace picket::cpu
