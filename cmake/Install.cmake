@@ -1,0 +1,44 @@
+# An installation has the layout of the build folder, so the command finds its files in either.
+# CppPackage.cmake installs the library and its headers.
+
+set_target_properties(picket_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS picket_command RUNTIME DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/picket DESTINATION lib)
+install(FILES docs/picket.1 DESTINATION share/man/man1)
+install(FILES README.md NOTICES.md DESTINATION share/doc/picket OPTIONAL)
+install(DIRECTORY docs DESTINATION share/doc/picket PATTERN *.1 EXCLUDE)
+
+# The terms of what is linked in, as Debian records them.
+foreach(package llvm-22-dev libclc-22 libcli11-dev spirv-tools spirv-headers)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/picket/notices RENAME ${package} OPTIONAL)
+endforeach()
+
+# The file holds the library's full path, which is known only now. Loaders look in /etc, never in /usr/etc.
+install(CODE [[
+  cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE OUTPUT_VARIABLE prefix)
+  string(REGEX REPLACE "^/usr/?$" "" root "${prefix}")
+  set(icd "${root}/etc/OpenCL/vendors/picket.icd")
+  message(STATUS "Installing: $ENV{DESTDIR}${icd}")
+  file(WRITE "$ENV{DESTDIR}${icd}" "${prefix}/lib/libpicket.so\n")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
+]])
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME picket)
+set(CPACK_PACKAGE_CONTACT "The Picket project")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Runs OpenCL C, CUDA, SPIR-V, LLVM IR and C++ kernels on CPUs and NVIDIA GPUs,\nand checks their synchronization.")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libsleef3) # It is opened at run time.
+set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, lld-22, llvm-spirv-15, ocl-icd-libopencl1")
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+include(CPack)
