@@ -38,7 +38,9 @@ public:
     return allocateMemory(gpu, bytes, kind);
   }
 
-  std::unique_ptr<runtime::Allocation> adopt(void *, size_t) override { return nullptr; }
+  std::unique_ptr<runtime::Allocation> adopt(void *memory, size_t) override {
+    return adoptMemory(gpu, memory);
+  }
 
   std::unique_ptr<runtime::Executable> build(const ir::KernelModule &module) override {
     return buildExecutable(gpu, module);

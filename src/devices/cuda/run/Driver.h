@@ -29,6 +29,8 @@ enum class DeviceAttribute {
 
 enum class FunctionAttribute { StaticSharedBytes = 1, MaxDynamicSharedBytes = 8 };
 
+enum class PointerAttribute { OnDevice = 3 };
+
 enum class JitOption { ErrorLog = 5, ErrorLogBytes = 6 };
 
 inline constexpr unsigned nonBlockingStream = 1;
@@ -55,6 +57,7 @@ inline constexpr unsigned pinnedForAllDevices = 1 | 2; ///< Portable, and mapped
   F(MemFree, "_v2", DevicePointer)                                                                           \
   F(MemFreeHost, "", void *)                                                                                 \
   F(MemGetAddressRange, "_v2", DevicePointer *, size_t *, DevicePointer)                                     \
+  F(PointerGetAttribute, "", void *, PointerAttribute, DevicePointer)                                        \
   F(MemcpyAsync, "", DevicePointer, DevicePointer, size_t, StreamHandle)                                     \
   F(MemsetD8Async, "", DevicePointer, uint8_t, size_t, StreamHandle)                                         \
   F(MemsetD16Async, "", DevicePointer, uint16_t, size_t, StreamHandle)                                       \

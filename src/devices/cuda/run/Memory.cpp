@@ -30,7 +30,26 @@ private:
   Gpu::Owned<void *> memory;
 };
 
+class BorrowedAllocation final : public runtime::Allocation {
+public:
+  explicit BorrowedAllocation(runtime::Address start) : start(start) {}
+  runtime::Address address() const override { return start; }
+
+private:
+  runtime::Address start;
+};
+
 } // namespace
+
+std::unique_ptr<runtime::Allocation> adoptMemory(Gpu &gpu, void *memory) {
+  Gpu::Current current(gpu);
+  auto onHost = reinterpret_cast<DevicePointer>(memory);
+  DevicePointer onDevice = 0;
+  if (driver().cuPointerGetAttribute(&onDevice, PointerAttribute::OnDevice, onHost) != success ||
+      onDevice != onHost)
+    return nullptr;
+  return std::make_unique<BorrowedAllocation>(onDevice);
+}
 
 std::unique_ptr<runtime::Allocation> allocateMemory(Gpu &gpu, size_t bytes, runtime::MemoryKind kind) {
   Gpu::Current current(gpu);

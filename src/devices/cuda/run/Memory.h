@@ -6,4 +6,7 @@ namespace picket::cuda {
 
 std::unique_ptr<runtime::Allocation> allocateMemory(Gpu &gpu, size_t bytes, runtime::MemoryKind kind);
 
+/// Null unless the driver made the memory, so that the GPU reaches it at the same address.
+std::unique_ptr<runtime::Allocation> adoptMemory(Gpu &gpu, void *memory);
+
 } // namespace picket::cuda

@@ -1,0 +1,1 @@
+picket_test(cuda-device DEVICES cpu)
