@@ -1,6 +1,7 @@
 #include "frontend/Clang.h"
 
 #include "frontend/Frontend.h"
+#include "frontend/SourceLimits.h"
 #include "support/Error.h"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -23,6 +24,7 @@ public:
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
+    enforceSourceLimits(compiler.getPreprocessor());
     std::unique_ptr<clang::CodeGenerator> made(clang::CreateLLVMCodeGen(
         compiler.getDiagnostics(), file, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
         compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), *result.context));
@@ -115,12 +117,16 @@ ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string 
   const std::string &path = source.name.empty() ? job.stringName : source.name;
   ir::OwnedModule result{ir::makeContext(), nullptr};
   raw_string_ostream stream(log);
-  clang::CompilerInstance compiler(readArguments(path, job));
+  // An exception leaves Clang in a state that cannot be destroyed, so then it is leaked.
+  auto &compiler = *new clang::CompilerInstance(readArguments(path, job));
   compiler.setVirtualFileSystem(makeFileSystem(source, path, job));
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(stream);
   GenerateIr action(result);
-  if (!compiler.ExecuteAction(action) || !result.module)
+  bool succeeded = false;
+  onClangStack([&] { succeeded = compiler.ExecuteAction(action); });
+  delete &compiler;
+  if (!succeeded || !result.module)
     throw Error(ErrorKind::BuildFailed, log);
   return result;
 }

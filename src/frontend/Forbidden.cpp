@@ -79,6 +79,18 @@ std::string findRecursion(Module &module) {
   return errors;
 }
 
+std::string findHugeInitializers(const Module &module) {
+  constexpr uint64_t mostMebibytes = 256;
+  std::string errors;
+  for (const GlobalVariable &variable : module.globals())
+    if (variable.hasInitializer() && !variable.getInitializer()->isNullValue() &&
+        !isa<UndefValue>(variable.getInitializer()) &&
+        module.getDataLayout().getTypeAllocSize(variable.getValueType()) > mostMebibytes << 20)
+      errors += formatv("error: '{0}' has an initializer of more than {1} MiB, which is the limit\n",
+                        nameOf(variable), mostMebibytes);
+  return errors;
+}
+
 bool isOpaqueObject(const Argument &parameter) { return parameter.getType()->isTargetExtTy(); }
 
 } // namespace
@@ -95,7 +107,7 @@ std::string findForbidden(Module &module) {
       if (std::string fault = faultOf(instruction); !fault.empty() && reported.insert(fault).second)
         errors += errorAt(instruction, fault);
   }
-  return errors + findRecursion(module);
+  return errors + findRecursion(module) + findHugeInitializers(module);
 }
 
 } // namespace picket::frontend

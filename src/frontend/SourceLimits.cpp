@@ -1,0 +1,75 @@
+#include "frontend/SourceLimits.h"
+
+#include "support/Error.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/ProgramStack.h>
+#include <llvm/Support/thread.h>
+
+#include <future>
+
+using namespace llvm;
+
+namespace picket::frontend {
+namespace {
+
+constexpr unsigned stackBytes = 256 << 20;
+/// Just before 8 MiB, Clang would move on to threads of its own.
+constexpr uintptr_t parserStackBytes = 7 << 20;
+constexpr size_t mostTokens = 8'000'000;
+/// `a + b + c` takes no stack to parse, but is as deep as it is long for all that follows.
+constexpr size_t mostTokensInExpression = 100'000;
+
+class Watcher {
+public:
+  explicit Watcher(const clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+
+  void operator()(const clang::Token &token) {
+    if (++tokens > mostTokens)
+      refuse(token,
+             formatv("the source has more than {0} tokens with its headers and macros, which is the limit",
+                     mostTokens));
+    if (getStackPointer() + parserStackBytes < bottom)
+      refuse(token, "statements or expressions are nested too deeply");
+    // The parser's count leaves out directives and the arguments of macros.
+    if (std::exchange(parsed, preprocessor.getTokenCount()) == preprocessor.getTokenCount())
+      return;
+    if (token.isOneOf(clang::tok::semi, clang::tok::l_brace, clang::tok::r_brace)) {
+      mayBeList = token.isNot(clang::tok::semi);
+      expressionStart = parsed;
+    } else if (token.is(clang::tok::comma) && mayBeList) {
+      expressionStart = parsed;
+    } else if (parsed - expressionStart > mostTokensInExpression) {
+      refuse(token,
+             formatv("an expression has more than {0} tokens, which is the limit", mostTokensInExpression));
+    }
+  }
+
+private:
+  const clang::Preprocessor &preprocessor;
+  uintptr_t bottom = getStackPointer();
+  size_t tokens = 0, parsed = 0, expressionStart = 0;
+  bool mayBeList = false;
+
+  // Even a fatal diagnostic would not stop the parser.
+  [[noreturn]] void refuse(const clang::Token &token, const std::string &cause) const {
+    const clang::SourceManager &sources = preprocessor.getSourceManager();
+    throw Error(ErrorKind::BuildFailed, sources.getExpansionLoc(token.getLocation()).printToString(sources) +
+                                            ": error: " + cause + "\n");
+  }
+};
+
+} // namespace
+
+void onClangStack(function_ref<void()> work) {
+  std::packaged_task<void()> task(work);
+  llvm::thread(std::optional(stackBytes), std::ref(task)).join();
+  task.get_future().get();
+}
+
+void enforceSourceLimits(clang::Preprocessor &preprocessor) {
+  preprocessor.setPreprocessToken(true);
+  preprocessor.setTokenWatcher(Watcher(preprocessor));
+}
+
+} // namespace picket::frontend
