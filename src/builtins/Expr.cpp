@@ -55,7 +55,7 @@ unsigned Expr::lanes() const { return isVector() ? cast<FixedVectorType>(type())
 Expr Expr::like(const Expr &other) const {
   if (!other.emitted)
     return with(isFloat() ? ConstantFP::get(type(), other.real)
-                          : ConstantInt::get(type(), APInt(64, other.whole).sextOrTrunc(bits())));
+                          : ConstantInt::get(type(), APInt(bits(), other.whole, other.negative, true)));
   Expr shaped = other.shapedLike(*this);
   ensure(shaped.type() == type(), "a built-in's operands differ in type");
   return with(shaped.emitted);

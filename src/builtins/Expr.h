@@ -16,7 +16,7 @@ public:
   Expr(llvm::IRBuilderBase &builder, llvm::Value *value, bool isSigned = true)
       : emitter(&builder), emitted(value), hasSign(isSigned) {}
   Expr(double literal) : real(literal) {}
-  Expr(std::integral auto literal) : real(literal), whole(literal) {}
+  Expr(std::integral auto literal) : real(literal), whole(literal), negative(literal < 0) {}
 
   llvm::IRBuilderBase &builder() const { return *emitter; }
   llvm::Value *value() const { return emitted; }
@@ -49,7 +49,8 @@ private:
   llvm::Value *emitted = nullptr;
   bool hasSign = true;
   double real = 0;
-  int64_t whole = 0;
+  uint64_t whole = 0;
+  bool negative = false;
 };
 
 Expr operator+(Expr a, Expr b);

@@ -26,8 +26,8 @@ constexpr StringLiteral clangOptions[] = {"-cl-fast-relaxed-math",
                                           "-cl-unsafe-math-optimizations"};
 
 /// These permit what Picket need not do, or ask for what it always does.
-constexpr StringLiteral idleOptions[] = {"-cl-denorms-are-zero", "-cl-kernel-arg-info", "-cl-no-subgroup-ifp",
-                                         "-cl-opt-disable",      "-cl-strict-aliasing", "-g"};
+constexpr StringLiteral idleOptions[] = {"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-cl-opt-disable",
+                                         "-cl-strict-aliasing", "-g"};
 
 /// Adds the user's options to `job`, and returns the version of the language.
 std::string takeOptions(const std::vector<std::string> &options, ClangJob &job) {
@@ -38,6 +38,8 @@ std::string takeOptions(const std::vector<std::string> &options, ClangJob &job) 
       continue;
     if (is_contained(clangOptions, option)) {
       job.arguments.emplace_back(option);
+    } else if (option == "-cl-denorms-are-zero") {
+      job.arguments.emplace_back("-fdenormal-fp-math-f32=preserve-sign");
     } else if (option.consume_front("-cl-std=")) {
       standard = option.upper();
       if (!is_contained(standards, standard))

@@ -38,7 +38,8 @@ void observe(const Instruction &instruction, KernelTraits &traits) {
 KernelTraits traitsOf(const Function &kernel) {
   ir::Signature signature = ir::readSignature(kernel);
   KernelTraits traits{.subGroupSize = signature.requiredSubGroupSize.value_or(defaultSubGroupSize),
-                      .seesGroups = signature.staticLocalBytes > 0};
+                      .seesGroups = signature.staticLocalBytes > 0,
+                      .flushesSubnormals = kernel.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero()};
   if (!is_contained({8U, 16U, 32U}, traits.subGroupSize))
     throw Error(ErrorKind::BuildFailed,
                 formatv("error: kernel '{0}' requires sub-groups of {1}, but the device has 8, 16 and 32\n",

@@ -11,6 +11,7 @@ struct KernelTraits {
   unsigned subGroupSize = 0;
   bool seesSubGroups = false;
   bool seesGroups = false; ///< If not, its work-items may be grouped in any way.
+  bool flushesSubnormals = false;
 };
 
 /// Throws BuildFailed for a required sub-group size that the device lacks.

@@ -13,6 +13,7 @@ constexpr size_t mostScratchBytes = size_t{1} << 30;
 constexpr size_t scratchAlignment = 4096;
 constexpr uint64_t batchesPerThread = 64;
 constexpr unsigned defaultFloatingPointMode = 0x1f80;
+constexpr unsigned subnormalsAreZero = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
 
 /// Memory that a thread keeps for its next launch.
 class ReusedMemory {
@@ -49,6 +50,7 @@ std::optional<ir::Size3> betterGroupSize(const CpuKernel &kernel, const runtime:
 class PreparedLaunch {
 public:
   PreparedLaunch(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
+    floatingPointMode |= kernel.traits.flushesSubnormals ? subnormalsAreZero : 0;
     chooseRunners(kernel, launch, threads);
     packArguments(kernel, launch);
     record.printer = &kernel.program.printFormats();
@@ -61,7 +63,7 @@ public:
   void work() noexcept {
     thread_local ReusedMemory scratchMemory;
     unsigned mode = _mm_getcsr();
-    _mm_setcsr(defaultFloatingPointMode);
+    _mm_setcsr(floatingPointMode);
     try {
       std::byte *scratch = scratchMemory.atLeast(record.scratchBytes);
       for (uint64_t first = 0; (first = nextGroup.fetch_add(batch)) < groups;)
@@ -156,6 +158,7 @@ private:
   LaunchRecord record{};
   std::array<const Runner *, 8> runners{}; ///< By a bit for each dimension in which the group is short.
   unsigned shortDimensions = 0;
+  unsigned floatingPointMode = defaultFloatingPointMode;
   uint64_t groups = 1;
   uint64_t batch = 1;
   alignas(64) std::atomic<uint64_t> nextGroup = 0;
