@@ -8,7 +8,8 @@ target_link_options(picket_redirect PRIVATE LINKER:--as-needed)
 # It holds no code: it has the loader's name and symbol versions, and depends on libpicket for the symbols.
 file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
 add_library(picket_loader SHARED ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
-set_target_properties(picket_loader PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1 INSTALL_RPATH $ORIGIN/..)
+set_target_properties(picket_loader PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1
+  INSTALL_RPATH $ORIGIN/.. BUILD_WITH_INSTALL_RPATH ON)
 target_link_libraries(picket_loader PRIVATE picket)
 target_link_options(picket_loader PRIVATE
   LINKER:--no-as-needed,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)

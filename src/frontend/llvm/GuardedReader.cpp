@@ -79,6 +79,8 @@ void confine() {
 ir::OwnedModule readUntrusted(std::string_view contents, const std::string &name) {
   StringRef text = contents;
   text.consume_front("\xEF\xBB\xBF");
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw Error(ErrorKind::InvalidInput, name + ": the text is in UTF-16 or UTF-32; save it as UTF-8");
   std::unique_ptr<MemoryBuffer> input = MemoryBuffer::getMemBufferCopy(text, name);
   std::unique_ptr<LLVMContext> context = ir::makeContext();
 

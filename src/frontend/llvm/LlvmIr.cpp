@@ -1,5 +1,6 @@
 #include "frontend/llvm/LlvmIr.h"
 
+#include "frontend/CMath.h"
 #include "frontend/llvm/Atomics.h"
 #include "frontend/llvm/GuardedReader.h"
 #include "frontend/llvm/Kernels.h"
@@ -113,6 +114,7 @@ void importModule(Module &module, StringRef language) {
   }
   if (lowerSpirVInstructions(module))
     setFlag(module, "picket.legacy_group_scope");
+  lowerCMath(module);
   normalizeKernels(module);
   dropInferredAttributes(module);
   module.setModuleFlag(Module::Warning, "picket.language", MDString::get(module.getContext(), language));

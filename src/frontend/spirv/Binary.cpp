@@ -53,17 +53,26 @@ Binary Binary::parse(std::string_view bytes) {
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (byteswap(words.front()) == spv::MagicNumber)
     std::ranges::transform(words, words.begin(), byteswap<uint32_t>);
+  if (words.front() != spv::MagicNumber)
+    reject("it does not start with the magic number");
 
   Binary binary{.version = words[1], .generator = words[2], .idBound = words[3]};
-  auto take = [](void *target, const spv_parsed_instruction_t *parsed) {
-    static_cast<Binary *>(target)->instructions.push_back(
-        {static_cast<spv::Op>(parsed->opcode), {parsed->words + 1, parsed->words + parsed->num_words}});
-    return SPV_SUCCESS;
-  };
-  runTool([&](spv_const_context context, spv_diagnostic *diagnostic) {
-    return spvBinaryParse(context, &binary, words.data(), words.size(), nullptr, take, diagnostic);
-  });
+  for (ArrayRef<uint32_t> rest = ArrayRef(words).drop_front(headerWords); !rest.empty();) {
+    size_t length = rest.front() >> spv::WordCountShift;
+    if (length == 0 || length > rest.size())
+      reject("it is cut short or damaged at byte " + std::to_string(4 * (words.size() - rest.size())));
+    binary.instructions.push_back({static_cast<spv::Op>(rest.front() & spv::OpCodeMask),
+                                   SmallVector<uint32_t, 6>(rest.slice(1, length - 1))});
+    rest = rest.drop_front(length);
+  }
   return binary;
+}
+
+void Binary::checkGrammar() const {
+  std::vector<uint32_t> code = words();
+  runTool([&](spv_const_context context, spv_diagnostic *diagnostic) {
+    return spvBinaryParse(context, nullptr, code.data(), code.size(), nullptr, nullptr, diagnostic);
+  });
 }
 
 void Binary::validate() const {

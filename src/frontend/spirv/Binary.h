@@ -16,7 +16,7 @@ struct Instruction {
   void appendText(std::string_view text);
 };
 
-/// A SPIR-V module as a list of instructions, each of which has the operands that the grammar asks for.
+/// A SPIR-V module as a list of instructions.
 struct Binary {
   uint32_t version = 0;
   uint32_t generator = 0;
@@ -25,6 +25,9 @@ struct Binary {
 
   /// Takes either byte order. Throws InvalidInput.
   static Binary parse(std::string_view bytes);
+
+  /// Throws InvalidInput unless each instruction has the operands that it should.
+  void checkGrammar() const;
 
   /// Throws InvalidInput with SPIRV-Tools' message.
   void validate() const;

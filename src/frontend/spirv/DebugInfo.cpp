@@ -29,7 +29,7 @@ bool isInPreamble(const Instruction &instruction) {
 std::map<uint32_t, std::string> stringsOf(const Binary &binary) {
   std::map<uint32_t, std::string> strings;
   for (const Instruction &instruction : binary.instructions)
-    if (instruction.opcode == OpString)
+    if (instruction.opcode == OpString && !instruction.operands.empty())
       strings[instruction.operands[0]] = instruction.text(1);
   return strings;
 }
@@ -65,6 +65,8 @@ void stripDebugInstructions(Binary &binary) {
     }
   };
   std::erase_if(binary.instructions, [&](const Instruction &instruction) {
+    if (instruction.operands.size() <= (instruction.opcode == OpExtInst ? numberOperand : idOperand))
+      return false;
     if (instruction.opcode == OpVariable)
       defined.insert(instruction.operands[idOperand]);
     if (instruction.opcode == OpExtInstImport) {

@@ -11,6 +11,7 @@ class Module;
 namespace picket::frontend::spirv {
 
 /// Removes the debug and non-semantic instruction sets. The variables that they named get an `OpName`.
+/// The module may be damaged.
 void stripDebugInstructions(Binary &binary);
 
 struct Place {

@@ -7,6 +7,7 @@
 #include "support/Error.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <spirv/unified1/OpenCL.std.h>
 
 #include <cstring>
 
@@ -49,6 +50,14 @@ void replaceSynonyms(spirv::Binary &binary) {
       operands.append(scalarWords[operands[0]], 0);
     }
   }
+}
+
+/// Debian's validator refuses a format that is a pointer to an array, which is what LLVM's back end writes.
+spirv::Binary withoutPrintf(spirv::Binary binary) {
+  for (spirv::Instruction &instruction : binary.instructions)
+    if (instruction.opcode == OpExtInst && instruction.operands[3] == OpenCLLIB::Printf)
+      instruction = {OpUndef, {instruction.operands[0], instruction.operands[1]}};
+  return binary;
 }
 
 struct SpecializationConstant {
@@ -100,10 +109,11 @@ void specialize(spirv::Binary &binary, const std::map<uint32_t, std::string> &va
 
 ir::OwnedModule translateSpirV(const Source &source) {
   spirv::Binary binary = spirv::Binary::parse(source.contents);
-  refuseUnsupported(binary);
   spirv::stripDebugInstructions(binary);
+  binary.checkGrammar();
+  refuseUnsupported(binary);
   replaceSynonyms(binary);
-  binary.validate();
+  withoutPrintf(binary).validate();
   specialize(binary, source.specializations);
   std::vector<spirv::Place> places = spirv::markLines(binary);
   ir::OwnedModule module = spirv::runTranslator(std::move(binary));

@@ -1,0 +1,13 @@
+function(add_litmus_test name environment)
+  add_test(NAME litmus.${name}
+    COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/litmus.py --picket $<TARGET_FILE:picket_command> ${ARGN})
+  set_tests_properties(litmus.${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "PICKET_CACHE=off;PICKET_DEBUG=verify;${environment}")
+endfunction()
+
+add_litmus_test(cpu PICKET_DEVICE=cpu run)
+add_litmus_test(cpu.haswell "PICKET_DEVICE=cpu;PICKET_CPU=haswell" run)
+add_litmus_test(cuda PICKET_DEVICE=cuda run --optional)
+foreach(form spirv bitcode)
+  add_litmus_test(cpu.${form} PICKET_DEVICE=cpu run --through ${form})
+endforeach()
