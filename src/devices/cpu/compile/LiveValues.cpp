@@ -9,16 +9,12 @@
 using namespace llvm;
 
 namespace picket::cpu {
-namespace {
 
-/// Where a use needs its value. For a phi that is the end of the block that it comes from.
 Instruction &placeOf(const Use &use) {
   auto *user = cast<Instruction>(use.getUser());
   auto *phi = dyn_cast<PHINode>(user);
   return phi ? *phi->getIncomingBlock(use)->getTerminator() : *user;
 }
-
-} // namespace
 
 LiveValues findLiveValues(Function &function, ArrayRef<Pause> pauses) {
   DenseMap<const BasicBlock *, unsigned> pauseBefore;
@@ -43,6 +39,30 @@ LiveValues findLiveValues(Function &function, ArrayRef<Pause> pauses) {
     }
   }
   return live;
+}
+
+DenseMap<Instruction *, Instruction *> findSharedPlaces(const LiveValues &live) {
+  DenseMap<Instruction *, Instruction *> owners;
+  DenseMap<Instruction *, BitVector> occupied;
+  for (const auto &[value, liveAt] : live) {
+    if (owners.try_emplace(value, value).second)
+      occupied[value] = liveAt;
+    Instruction *owner = owners[value];
+    SmallSetVector<Instruction *, 8> sources;
+    sources.insert(value);
+    for (size_t next = 0; next < sources.size(); ++next) {
+      Instruction *source = sources[next];
+      if (auto other = live.find(source); next > 0 && other != live.end()) {
+        if (!occupied[owner].anyCommon(other->second) && owners.try_emplace(source, owner).second)
+          occupied[owner] |= other->second;
+      } else if (auto *phi = dyn_cast<PHINode>(source)) {
+        for (Value *incoming : phi->incoming_values())
+          if (auto *instruction = dyn_cast<Instruction>(incoming))
+            sources.insert(instruction);
+      }
+    }
+  }
+  return owners;
 }
 
 void recomputeCheapValues(const LiveValues &live, const Divergence &inGroup) {

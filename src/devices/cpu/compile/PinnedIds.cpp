@@ -20,17 +20,21 @@ using Pins = SmallDenseMap<Value *, Value *>;
 void findPins(Value *condition, bool outcome, Pins &pins) {
   Value *left = nullptr;
   Value *right = nullptr;
+  const APInt *limit = nullptr;
   if (outcome ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
               : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
     // Each test's operands are walked once, however often they are shared.
     for (Value *part : {left, right})
       if (part->hasOneUse() || isa<ICmpInst>(part))
         findPins(part, outcome, pins);
-  } else if (match(condition, m_SpecificICmp(outcome ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE, m_Value(left),
-                                             m_Value(right)))) {
+  } else if (CmpPredicate predicate; match(condition, m_ICmp(predicate, m_Value(left), m_APInt(limit)))) {
     const auto *id = dyn_cast<Argument>(left);
-    if (id && id->getArgNo() < itemIdCount && isa<Constant>(right))
-      pins[left] = right;
+    if (!id || id->getArgNo() >= itemIdCount || !id->getRange())
+      return;
+    ConstantRange passing = ConstantRange::makeExactICmpRegion(predicate, *limit);
+    ConstantRange possible = id->getRange()->intersectWith(outcome ? passing : passing.inverse());
+    if (const APInt *only = possible.getSingleElement())
+      pins[left] = ConstantInt::get(id->getType(), *only);
   }
 }
 

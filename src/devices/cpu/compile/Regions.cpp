@@ -47,6 +47,33 @@ struct Kept {
   size_t place; ///< An offset in the items' state, or a field of the group's.
 };
 
+using Transfers = SmallVector<std::pair<const Kept *, Instruction *>>;
+
+/// A value that only passes through a region stays where it is, and one that few paths use is loaded on
+/// those.
+void dropNeedlessTransfers(const Transfers &loads, const Transfers &stores, DominatorTree &dominators) {
+  DenseMap<const Value *, size_t> loadedFrom;
+  for (auto [value, load] : loads)
+    if (value->perItem)
+      loadedFrom[load] = value->place;
+  for (auto [value, store] : stores)
+    if (auto source = loadedFrom.find(store->getOperand(0));
+        value->perItem && source != loadedFrom.end() && source->second == value->place)
+      store->eraseFromParent();
+
+  LoopInfo loops(dominators);
+  for (Instruction *load : make_second_range(loads)) {
+    BasicBlock *home = nullptr;
+    for (const Use &use : load->uses())
+      home = dominators.findNearestCommonDominator(home ? home : placeOf(use).getParent(),
+                                                   placeOf(use).getParent());
+    while (home && loops.getLoopFor(home))
+      home = dominators.getNode(home)->getIDom()->getBlock();
+    if (home && home != load->getParent())
+      load->moveBefore(home->getFirstInsertionPt());
+  }
+}
+
 class Cutter {
 public:
   Cutter(Function &workItem, ArrayRef<Pause> unordered, const GroupGeometry &geometry)
@@ -91,7 +118,8 @@ private:
   Type *storedType(Type *type) { return type->isIntegerTy(1) ? builder.getInt32Ty() : type; }
 
   size_t reserveForItems(Type *type) {
-    size_t start = alignTo(regions.itemStateBytes, 128);
+    // The gap keeps the arrays out of each other's cache sets.
+    size_t start = alignTo(regions.itemStateBytes, 64) + 64;
     regions.itemStateBytes = start + geometry.paddedItems() * workItem.getDataLayout().getTypeAllocSize(type);
     return start;
   }
@@ -103,15 +131,22 @@ private:
     if (any_of(regions.all, [](const Region &region) { return region.isMasked; }))
       positionOffset = reserveForItems(builder.getInt32Ty());
 
-    for (auto &[value, liveAt] : findLiveValues(workItem, pauses)) {
+    LiveValues live = findLiveValues(workItem, pauses);
+    DenseMap<Instruction *, Instruction *> owners = findSharedPlaces(live);
+    DenseMap<Instruction *, size_t> itemPlaces;
+    for (auto &[value, liveAt] : live) {
       Shape shape = inGroup.shapeOf(value);
       // Between two barriers the items can be in different iterations of a loop.
       bool perItem = !shape.isUniform() ||
                      any_of(liveAt.set_bits(), [&](unsigned pause) { return !pauses[pause].holdsGroup(); });
       Type *type = storedType(value->getType());
-      size_t place = perItem ? reserveForItems(type) : fields.size();
+      size_t place = fields.size();
       if (!perItem)
         fields.push_back(type);
+      else if (auto [found, isNew] = itemPlaces.try_emplace(owners[value]); isNew)
+        place = found->second = reserveForItems(type);
+      else
+        place = found->second;
       kept.push_back({DemoteRegToStack(*value), value->getParent(), liveAt, shape, perItem, place});
     }
     regions.groupState = StructType::get(workItem.getContext(), fields);
@@ -133,7 +168,7 @@ private:
                          : groupAddress(groupState, value.place);
   }
 
-  void restore(const Kept &value, Value *variable, const Region &region) {
+  LoadInst *restore(const Kept &value, Value *variable, const Region &region) {
     Type *type = value.variable->getAllocatedType();
     LoadInst *load = builder.CreateLoad(storedType(type), address(value, GroupStateIn));
     if (value.perItem && value.shape.hasBases() && !type->isIntegerTy(1)) {
@@ -143,12 +178,13 @@ private:
       hintShape(*load, hint);
     }
     builder.CreateStore(type->isIntegerTy(1) ? builder.CreateIsNeg(load) : load, variable);
+    return load;
   }
 
-  void save(const Kept &value, Value *variable) {
+  StoreInst *save(const Kept &value, Value *variable) {
     Type *type = value.variable->getAllocatedType();
     Value *current = builder.CreateLoad(type, variable);
-    builder.CreateStore(builder.CreateSExt(current, storedType(type)), address(value, GroupStateOut));
+    return builder.CreateStore(builder.CreateSExt(current, storedType(type)), address(value, GroupStateOut));
   }
 
   Value *positionAddress() { return itemAddress(positionOffset, builder.getInt32Ty()); }
@@ -233,9 +269,11 @@ private:
       }
     if (region.isMasked)
       admit(index);
+    Transfers loads;
+    Transfers stores;
     for (auto [value, variable] : zip(used, variables))
       if (index > 0 && value->liveAt[index - 1])
-        restore(*value, variable, region);
+        loads.emplace_back(value, restore(*value, variable, region));
     builder.CreateBr(copied.front());
 
     bool recordsPosition = region.isMasked || any_of(region.successors, [&](unsigned next) {
@@ -253,7 +291,7 @@ private:
       if (next) {
         for (auto [value, variable] : zip(used, variables))
           if (value->liveAt[next - 1] && blocks.contains(value->definedIn))
-            save(*value, variable);
+            stores.emplace_back(value, save(*value, variable));
         announce(region, next);
       }
       if (recordsPosition)
@@ -266,6 +304,7 @@ private:
         unused->eraseFromParent();
     DominatorTree dominators(function);
     PromoteMemToReg(variables, dominators);
+    dropNeedlessTransfers(loads, stores, dominators);
   }
 
   Function &workItem;

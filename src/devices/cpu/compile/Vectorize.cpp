@@ -1,5 +1,6 @@
 #include "devices/cpu/compile/Vectorize.h"
 
+#include "devices/cpu/compile/AdjacentAccesses.h"
 #include "devices/cpu/compile/PinnedIds.h"
 #include "devices/cpu/compile/Width.h"
 #include "devices/cpu/compile/widen/Widen.h"
@@ -65,7 +66,16 @@ void expandSmallCopies(Function &function) {
   }
 }
 
-Function &makeWidenable(Function &region) {
+Divergence analyze(Function &function, const GroupGeometry &geometry, const LaneLayout &layout) {
+  return {function, geometry.idShapes(layout), layout.rowLength, Divergence::Among::Lanes};
+}
+
+LaneLayout nativeLayout(const GroupGeometry &geometry, const jit::HostTarget &target) {
+  return geometry.layoutFor(std::min(target.vectorBytes() / 4, geometry.blockSize));
+}
+
+Function &makeWidenable(Function &region, const GroupGeometry &geometry, const jit::HostTarget &target,
+                        const ir::DebugOptions &debug) {
   ValueToValueMapTy copies;
   Function &copy = *CloneFunction(&region, copies);
   expandSmallCopies(copy);
@@ -74,11 +84,9 @@ Function &makeWidenable(Function &region) {
     ir::runPasses(copy, "scalarizer,early-cse,adce");
   guardDivisions(copy);
   normalizeControlFlow(copy);
+  if (debug.enabled("adjacent-accesses"))
+    joinAdjacentAccesses(copy, analyze(copy, geometry, nativeLayout(geometry, target)));
   return copy;
-}
-
-Divergence analyze(Function &function, const GroupGeometry &geometry, const LaneLayout &layout) {
-  return {function, geometry.idShapes(layout), layout.rowLength, Divergence::Among::Lanes};
 }
 
 struct Choice {
@@ -98,7 +106,7 @@ Choice chooseWidth(Function &region, Function &widenable, const GroupGeometry &g
   if (forcedWidth)
     return vectorized(std::min(forcedWidth, geometry.blockSize), " (PICKET_WIDTH)");
 
-  unsigned native = std::min(target.vectorBytes() / 4, geometry.blockSize);
+  unsigned native = nativeLayout(geometry, target).width;
   WidthEstimate estimate =
       estimateWidth(region, analyze(widenable, geometry, geometry.layoutFor(native)), target);
   if (estimate.speedUp < 1 && debug.enabled("scalar-regions"))
@@ -121,7 +129,7 @@ RegionCode vectorize(const Region &region, const GroupGeometry &geometry, const 
   if (debug.enabled("pinned-ids"))
     pinTestedIds(*region.function);
   ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
-  Function &widenable = makeWidenable(*region.function);
+  Function &widenable = makeWidenable(*region.function, geometry, target, debug);
   auto [width, remark] = chooseWidth(*region.function, widenable, geometry, target, debug, forcedWidth);
   if (remarks)
     remarks->add(region.location, "from here: " + remark);

@@ -62,9 +62,7 @@ private:
 
   Type *registerType() { return FixedVectorType::get(builder.getInt32Ty(), lanes); }
   Value *piece(Value *vector, unsigned index) { return slice(builder, vector, index * lanes, lanes); }
-  Value *whole(const Registers &pieces) {
-    return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
-  }
+  Value *whole(const Registers &pieces) { return concatenate(builder, pieces); }
 
   Registers each(const Value *vector, function_ref<Value *(unsigned)> make) {
     return map_to_vector<4>(seq(countOf(vector)), make);

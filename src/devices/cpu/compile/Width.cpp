@@ -71,7 +71,7 @@ public:
     unsigned available = target.hasMaskRegisters() ? 24 : 12;
     unsigned vectors = 4;
     unsigned size = 0;
-    double work = 0;
+
     const LoopInfo &loops = divergence.tree().loops();
     for (const ControlTree::Node *node : divergence.tree().preorder()) {
       if (node->isLoop()) {
@@ -86,15 +86,13 @@ public:
       for (const Instruction &instruction : *node->block) {
         if (isIrregularAccess(instruction) || instruction.isAtomic())
           vectors = std::min(vectors, loops.getLoopFor(node->block) || loops.empty() ? 1U : 2U);
-        if (instruction.getType()->isFloatingPointTy() && !divergence.shapeOf(&instruction).isUniform())
-          work += baseCost(instruction);
       }
     }
     if (loops.empty())
       vectors = std::min(vectors, 2U);
     while (vectors > 1 && vectors * size > mostInstructionsEmitted)
       vectors /= 2;
-    (void)work;
+
     return vectors;
   }
 

@@ -1,5 +1,7 @@
 #include "devices/cpu/compile/widen/WideTypes.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 using namespace llvm;
 
 namespace picket::cpu {
@@ -89,6 +91,25 @@ Value *slice(IRBuilderBase &builder, Value *vector, unsigned first, unsigned cou
   if (count == partCount(vector->getType()))
     return vector;
   return permute(builder, vector, nullptr, count, [&](int lane) { return first + lane; });
+}
+
+Value *concatenate(IRBuilderBase &builder, ArrayRef<Value *> vectors) {
+  return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
+}
+
+std::array<Value *, 4> transposeBlocks(IRBuilderBase &builder, std::array<Value *, 4> rows) {
+  int width = partCount(rows[0]->getType());
+  // Alternates runs from the lower or upper halves of two vectors' blocks.
+  auto zip = [&](Value *first, Value *second, int half, int run) {
+    return permute(builder, first, second, width, [&](int lane) {
+      int place = lane % 4;
+      return place / run % 2 * width + lane - place + 2 * half + place / (2 * run) + place % run;
+    });
+  };
+  std::array pairs{zip(rows[0], rows[1], 0, 1), zip(rows[0], rows[1], 1, 1), zip(rows[2], rows[3], 0, 1),
+                   zip(rows[2], rows[3], 1, 1)};
+  return {zip(pairs[0], pairs[2], 0, 2), zip(pairs[0], pairs[2], 1, 2), zip(pairs[1], pairs[3], 0, 2),
+          zip(pairs[1], pairs[3], 1, 2)};
 }
 
 } // namespace picket::cpu

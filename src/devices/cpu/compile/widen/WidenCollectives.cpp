@@ -3,8 +3,6 @@
 #include "devices/cpu/compile/widen/Widening.h"
 #include "ir/Operations.h"
 
-#include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 using namespace llvm;
@@ -100,7 +98,7 @@ private:
       }
       pieces.push_back(piece);
     }
-    return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+    return concatenate(builder, pieces);
   }
 
   Value *shuffle() {

@@ -33,6 +33,7 @@ using Arrival = Divergence::Arrival;
 
 // Each level of divergence that has an unmasked copy adds one more copy of what is inside it.
 constexpr unsigned deepestUnmaskedCopy = 4;
+constexpr size_t largeSubtree = 400;
 constexpr unsigned mostInstructionsUnguarded = 8;
 
 /// Where the current copy of a node is.
@@ -87,7 +88,11 @@ private:
     unsigned depth = 0;
     for (const Node *outer = &node; outer; outer = outer->parent)
       depth += !divergence.keepsLanes(*outer);
-    return depth <= deepestUnmaskedCopy && w.options.debug.enabled("unmasked-copies");
+    size_t size = 0;
+    for (const Node *inner : tree.subtree(node))
+      size += inner->block->size();
+    return depth <= (size > largeSubtree ? 1 : deepestUnmaskedCopy) &&
+           w.options.debug.enabled("unmasked-copies");
   }
 
   const Lanes &variablesOf(PHINode &phi) {

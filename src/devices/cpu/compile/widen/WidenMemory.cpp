@@ -7,8 +7,8 @@
 #include "devices/cpu/compile/Synchronization.h"
 #include "devices/cpu/compile/widen/Widening.h"
 #include "devices/cpu/compile/widen/Window.h"
+#include "ir/Model.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 using namespace llvm;
@@ -61,8 +61,10 @@ private:
     bool nearlyAlways = shape.certainty != Shape::Sometimes;
     if (!nearlyAlways)
       w.remark(instruction, Twine(kind) + " where a test at run time finds the addresses unevenly spaced");
-    return w.choose(w.holds(pointer), nearlyAlways, strided,
-                    [&] { return nearlyAlways ? w.replicate(instruction, false) : irregular(); });
+    prefetchAlongRows();
+    return w.choose(w.holds(pointer), nearlyAlways, strided, [&] {
+      return nearlyAlways || !w.affordsUnrolling() ? w.replicate(instruction, false) : irregular();
+    });
   }
 
   Value *offsetBy(Value *address, int64_t bytes) {
@@ -83,8 +85,7 @@ private:
   }
 
   Value *fromRows(function_ref<Value *(unsigned)> make) {
-    SmallVector<Value *> rows = map_to_vector(seq(w.layout.rows()), make);
-    return rows.size() == 1 ? rows.front() : concatenateVectors(builder, rows);
+    return concatenate(builder, map_to_vector(seq(w.layout.rows()), make));
   }
 
   Value *inRow(Value *vector, unsigned row) {
@@ -139,6 +140,8 @@ private:
                "gather: neighbouring work-items' addresses are " + Twine(shape.stride) + " bytes apart");
       return gather();
     }
+    if (prefersRecords() && window->components > 1)
+      return gather();
     SmallVector<Value *> loaded(w.layout.rows());
     return fromComponents([&](unsigned index) {
       unsigned inWindow = index % window->components;
@@ -154,7 +157,7 @@ private:
   void storeWindow(const Window &window, unsigned row, Value *wide) {
     auto parts =
         map_to_vector(seq(components), [&](unsigned index) { return inRow(component(wide, index), row); });
-    Value *joined = components == 1 ? parts.front() : concatenateVectors(builder, parts);
+    Value *joined = concatenate(builder, parts);
     Value *value = permute(builder, joined, nullptr, window.size(), [&](int place) {
       std::optional<int> lane = window.laneAt(place);
       return lane ? (place - window.placeOf(*lane)) * static_cast<int>(w.layout.rowLength) + *lane
@@ -181,9 +184,46 @@ private:
                "scatter: neighbouring work-items' addresses are " + Twine(shape.stride) + " bytes apart");
       return scatter(value);
     }
+    if (prefersRecords() && components == 4)
+      return scatter(value);
     for (unsigned row = 0; row < w.layout.rows(); ++row)
       storeWindow(*window, row, w.wide(value));
     return nullptr;
+  }
+
+  bool transposesInBlocks() const { return components >= 3 && w.layout.width >= 4; }
+
+  /// Each lane's value.
+  SmallVector<Value *> byLane(Value *wide) {
+    if (components != 4 || !transposesInBlocks())
+      return map_to_vector(seq(w.layout.width), [&](unsigned lane) {
+        return extractLane(builder, wide, type, builder.getInt64(lane));
+      });
+    auto block = transposeBlocks(
+        builder, {component(wide, 0), component(wide, 1), component(wide, 2), component(wide, 3)});
+    return map_to_vector(seq(w.layout.width),
+                         [&](unsigned lane) { return slice(builder, block[lane % 4], lane / 4 * 4, 4); });
+  }
+
+  /// Records of three or more components are best moved one by one, even if they lie side by side.
+  bool prefersRecords() const { return transposesInBlocks() && !w.mask && elementBytes >= 4; }
+
+  /// The processor fetches ahead along a few rows of an array, but not along the many that a tile touches.
+  /// What lies further along them is what the next groups will want.
+  void prefetchAlongRows() {
+    constexpr int64_t distance = 128;
+    const GroupGeometry &geometry = w.options.geometry;
+    if (w.mask || geometry.items() < 4 * geometry.size[0] || shape.stride != elementBytes * components ||
+        getLoadStoreAddressSpace(&instruction) != ir::GlobalSpace ||
+        w.divergence.tree().loops().getLoopFor(instruction.getParent()) ||
+        !w.options.debug.enabled("prefetch"))
+      return;
+    for (unsigned row = 0; row < w.layout.rows(); ++row)
+      builder.CreateIntrinsic(
+          builder.getVoidTy(), Intrinsic::prefetch,
+          {offsetBy(w.base(pointer, row),
+                    std::max(distance, 2 * shape.stride * static_cast<int64_t>(geometry.size[0]))),
+           builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
   }
 
   bool usesNativeGathers() const {
@@ -234,10 +274,26 @@ private:
     eachAddress(builder.getVoidTy(), [&](Value *address, Value *) {
       return loaded.emplace_back(builder.CreateAlignedLoad(type, address, alignment));
     });
-    Value *joined = concatenateVectors(builder, loaded);
+    if (!transposesInBlocks()) {
+      Value *joined = concatenate(builder, loaded);
+      return fromComponents([&](unsigned index) {
+        return permute(builder, joined, nullptr, w.layout.width,
+                       [&](int lane) { return lane * components + index; });
+      });
+    }
+    std::array<Value *, 4> block{};
     return fromComponents([&](unsigned index) {
-      return permute(builder, joined, nullptr, w.layout.width,
-                     [&](int lane) { return lane * components + index; });
+      if (index % 4 == 0) {
+        for (unsigned place = 0; place < 4; ++place)
+          block[place] =
+              concatenate(builder, map_to_vector(seq(w.layout.width / 4), [&](unsigned quad) {
+                            return permute(builder, loaded[4 * quad + place], nullptr, 4, [&](unsigned part) {
+                              return std::min(index + part, components - 1);
+                            });
+                          }));
+        block = transposeBlocks(builder, block);
+      }
+      return block[index % 4];
     });
   }
 
@@ -246,9 +302,9 @@ private:
       builder.CreateMaskedScatter(w.wide(value), w.wide(pointer), alignment, w.mask);
       return nullptr;
     }
-    Value *values = filled(value);
+    SmallVector<Value *> values = byLane(filled(value));
     return eachAddress(builder.getVoidTy(), [&](Value *address, Value *index) {
-      return builder.CreateAlignedStore(extractLane(builder, values, type, index), address, alignment);
+      return builder.CreateAlignedStore(values[cast<ConstantInt>(index)->getZExtValue()], address, alignment);
     });
   }
 

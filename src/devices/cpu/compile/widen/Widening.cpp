@@ -1,6 +1,5 @@
 #include "devices/cpu/compile/widen/Widening.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -22,7 +21,7 @@ Value *Widening::holds(const Value *original) const {
 Value *Widening::spread(ArrayRef<Value *> bases, int64_t stride) {
   auto rows =
       map_to_vector(bases, [&](Value *base) { return builder.CreateVectorSplat(layout.rowLength, base); });
-  Value *starts = rows.size() == 1 ? rows.front() : concatenateVectors(builder, rows);
+  Value *starts = concatenate(builder, rows);
   if (stride == 0)
     return starts;
   Type *type = bases.front()->getType();

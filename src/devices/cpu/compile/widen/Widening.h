@@ -69,6 +69,11 @@ public:
   llvm::Value *eachLane(llvm::Type *result, bool unroll,
                         llvm::function_ref<llvm::Value *(llvm::Value *)> body);
 
+  /// Whether the function may still spend a few instructions on each lane, for a path that is not the usual
+  /// one. Each yes counts against a budget, which bounds the time that a kernel full of such paths takes to
+  /// build.
+  bool affordsUnrolling() { return (lanesUnrolled += layout.width) <= mostLanesUnrolled; }
+
   /// Emits a copy of `original` with other operands.
   llvm::Instruction *repeat(const llvm::Instruction &original,
                             llvm::function_ref<llvm::Value *(llvm::Value *)> operand);
@@ -82,6 +87,9 @@ public:
   }
 
 private:
+  static constexpr unsigned mostLanesUnrolled = 192;
+
+  unsigned lanesUnrolled = 0;
   llvm::DenseMap<const llvm::Value *, Lanes> values;
   llvm::DenseMap<std::pair<const llvm::Value *, const llvm::BasicBlock *>, llvm::Value *> madeWide;
   llvm::AllocaInst *sinkMemory = nullptr;
