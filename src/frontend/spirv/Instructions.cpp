@@ -110,7 +110,9 @@ Value *lowerInstruction(ImportedCall &call, StringRef name) {
   if (name.starts_with("Atomic") || name.ends_with("Barrier"))
     return spirv::lowerSynchronization(call, name);
   if (name.consume_front("GenericCastToPtrExplicit_To"))
-    return call.builtin("to_" + name.lower(), call.pointer(0));
+    return call.builtin("__to_" + name.lower(), call.pointer(0));
+  if (name == "GenericPtrMemSemantics") // The storage-class bits are the fence flags, a byte higher.
+    return call.CreateShl(call.builtin("get_fence", call.pointer(0)), 8);
   return spirv::lowerArithmetic(call, name);
 }
 

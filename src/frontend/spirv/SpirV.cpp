@@ -2,6 +2,7 @@
 
 #include "frontend/llvm/LlvmIr.h"
 #include "frontend/spirv/DebugInfo.h"
+#include "frontend/spirv/Rewrites.h"
 #include "frontend/spirv/Translator.h"
 #include "ir/Verifier.h"
 #include "support/Error.h"
@@ -31,24 +32,6 @@ void refuseUnsupported(const spirv::Binary &binary) {
       refuse("uses images, which Picket does not support");
     if (is_contained({OpTypePipe, OpTypeQueue}, opcode))
       refuse("uses pipes or device-side queues, which Picket does not support");
-  }
-}
-
-/// LLVM's back end writes two instructions where the validator or the translator wants their synonyms.
-void replaceSynonyms(spirv::Binary &binary) {
-  std::map<uint32_t, unsigned> scalarWords;
-  for (spirv::Instruction &instruction : binary.instructions) {
-    auto &operands = instruction.operands;
-    if (instruction.opcode == OpAtomicCompareExchangeWeak) {
-      instruction.opcode = OpAtomicCompareExchange;
-    } else if (instruction.opcode == OpTypeBool) {
-      scalarWords[operands[0]] = 0;
-    } else if (instruction.opcode == OpTypeInt || instruction.opcode == OpTypeFloat) {
-      scalarWords[operands[0]] = operands[1] > 32 ? 2 : 1;
-    } else if (instruction.opcode == OpConstantNull && scalarWords.contains(operands[0])) {
-      instruction.opcode = scalarWords[operands[0]] ? OpConstant : OpConstantFalse;
-      operands.append(scalarWords[operands[0]], 0);
-    }
   }
 }
 
@@ -112,9 +95,11 @@ ir::OwnedModule translateSpirV(const Source &source) {
   spirv::stripDebugInstructions(binary);
   binary.checkGrammar();
   refuseUnsupported(binary);
-  replaceSynonyms(binary);
+  spirv::replaceSynonyms(binary);
+  spirv::orderBlocks(binary);
   withoutPrintf(binary).validate();
   specialize(binary, source.specializations);
+  spirv::expandMissingInstructions(binary);
   std::vector<spirv::Place> places = spirv::markLines(binary);
   ir::OwnedModule module = spirv::runTranslator(std::move(binary));
   spirv::applyLines(*module, places);

@@ -29,6 +29,8 @@ kernel void builtins(global const int *in, global uint *out) {
     PUT(get_global_size(0) + 100 * get_num_groups(0) + 1000 * get_work_dim() + 10000 * get_local_linear_id());
     PUT(get_sub_group_id() + 10 * get_sub_group_size() + 100 * get_num_sub_groups() + 1000 * get_sub_group_local_id());
     PUT(primes[i & 3]);
+    int *somewhere = i & 1 ? (int *)tile : (int *)out;
+    PUT(to_local(somewhere) != 0);
 
     PUT(max(s, 2));
     PUT(max(u, 2u));

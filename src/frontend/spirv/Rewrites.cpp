@@ -1,0 +1,159 @@
+#include "frontend/spirv/Rewrites.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <spirv/unified1/OpenCL.std.h>
+
+#include <map>
+#include <span>
+
+using namespace llvm;
+
+namespace picket::frontend::spirv {
+namespace {
+
+using enum spv::Op;
+using Block = std::span<Instruction>;
+
+SmallVector<uint32_t> successorsOf(const Instruction &last, const std::map<uint32_t, Block> &blocks) {
+  ArrayRef<uint32_t> operands = last.operands;
+  if (last.opcode == OpBranch)
+    return {operands[0]};
+  if (last.opcode == OpBranchConditional)
+    return {operands[1], operands[2]};
+  if (last.opcode != OpSwitch)
+    return {};
+  // A case is a literal of one word or two, and then a label.
+  for (size_t stride : {2, 3}) {
+    SmallVector<uint32_t> labels;
+    for (size_t index = 1; index < operands.size(); index += stride)
+      labels.push_back(operands[index]);
+    if ((operands.size() - 2) % stride == 0 &&
+        all_of(labels, [&](uint32_t id) { return blocks.contains(id); }))
+      return labels;
+  }
+  return {};
+}
+
+/// Any order in which each block follows one of its predecessors will do. This one stays near the given
+/// order.
+void orderBody(std::span<Instruction> body) {
+  std::map<uint32_t, Block> blocks;
+  for (auto first = body.begin(); first != body.end();) {
+    auto end = std::ranges::find(first + 1, body.end(), OpLabel, &Instruction::opcode);
+    if (!blocks.emplace(first->operands[0], Block(first, end)).second)
+      return;
+    first = end;
+  }
+  std::vector<Instruction> ordered;
+  std::map<Instruction *, Block> ready, left;
+  for (auto [label, block] : blocks)
+    left[block.data()] = block;
+  while (!ready.empty() || !left.empty()) {
+    auto &from = ready.empty() ? left : ready;
+    Block block = from.extract(from.begin()).mapped();
+    append_range(ordered, block);
+    for (uint32_t label : successorsOf(block.back(), blocks))
+      if (blocks.contains(label))
+        ready.insert(left.extract(blocks[label].data()));
+  }
+  std::ranges::move(ordered, body.begin());
+}
+
+class Expander {
+public:
+  explicit Expander(Binary &binary) : binary(binary) {}
+
+  void run() {
+    for (Instruction &instruction : binary.instructions) {
+      if (instruction.opcode == OpTypeStruct && instruction.operands.size() > 1)
+        firstMembers[instruction.operands[0]] = instruction.operands[1];
+      else if (instruction.opcode == OpPtrEqual || instruction.opcode == OpPtrNotEqual)
+        compareAsIntegers(instruction);
+      else if (is_contained({OpIAddCarry, OpISubBorrow, OpUMulExtended, OpSMulExtended}, instruction.opcode))
+        computeHalves(instruction);
+      expanded.push_back(std::move(instruction));
+    }
+    Instruction import{OpExtInstImport, {library}};
+    import.appendText("OpenCL.std");
+    expanded.insert(std::ranges::find(expanded, OpMemoryModel, &Instruction::opcode), import);
+    expanded.insert(std::ranges::find(expanded, OpFunction, &Instruction::opcode),
+                    {OpTypeInt, {address, 64, 0}});
+    binary.instructions = std::move(expanded);
+  }
+
+private:
+  Binary &binary;
+  uint32_t address = binary.newId(), library = binary.newId();
+  std::map<uint32_t, uint32_t> firstMembers;
+  std::vector<Instruction> expanded;
+
+  uint32_t emit(spv::Op opcode, uint32_t type, ArrayRef<uint32_t> operands) {
+    expanded.push_back({opcode, {type, binary.newId()}});
+    append_range(expanded.back().operands, operands);
+    return expanded.back().operands[1];
+  }
+
+  void compareAsIntegers(Instruction &instruction) {
+    instruction.opcode = instruction.opcode == OpPtrEqual ? OpIEqual : OpINotEqual;
+    for (uint32_t &operand : drop_begin(instruction.operands, 2))
+      operand = emit(OpConvertPtrToU, address, operand);
+  }
+
+  void computeHalves(Instruction &instruction) {
+    spv::Op opcode = instruction.opcode;
+    uint32_t pair = instruction.operands[0], type = firstMembers[pair];
+    uint32_t left = instruction.operands[2], right = instruction.operands[3];
+    auto call = [&](uint32_t function, uint32_t a, uint32_t b) {
+      return emit(OpExtInst, type, {library, function, a, b});
+    };
+    // Without a comparison or a constant, which would need types of their own.
+    auto exceeds = [&](uint32_t a, uint32_t b) {
+      uint32_t one = emit(OpSNegate, type, emit(OpNot, type, emit(OpISub, type, {a, a})));
+      return call(OpenCLLIB::UMin, call(OpenCLLIB::USub_sat, a, b), one);
+    };
+    uint32_t low = emit(opcode == OpIAddCarry    ? OpIAdd
+                        : opcode == OpISubBorrow ? OpISub
+                                                 : OpIMul,
+                        type, {left, right});
+    uint32_t high =
+        opcode == OpIAddCarry ? exceeds(left, low)
+        : opcode == OpISubBorrow
+            ? exceeds(right, left)
+            : call(opcode == OpUMulExtended ? OpenCLLIB::UMul_hi : OpenCLLIB::SMul_hi, left, right);
+    uint32_t half = emit(OpCompositeInsert, pair, {low, emit(OpUndef, pair, {}), 0});
+    instruction = {OpCompositeInsert, {pair, instruction.operands[1], high, half, 1}};
+  }
+};
+
+} // namespace
+
+void replaceSynonyms(Binary &binary) {
+  std::map<uint32_t, unsigned> scalarWords;
+  for (Instruction &instruction : binary.instructions) {
+    auto &operands = instruction.operands;
+    if (instruction.opcode == OpAtomicCompareExchangeWeak) {
+      instruction.opcode = OpAtomicCompareExchange;
+    } else if (instruction.opcode == OpTypeBool) {
+      scalarWords[operands[0]] = 0;
+    } else if (instruction.opcode == OpTypeInt || instruction.opcode == OpTypeFloat) {
+      scalarWords[operands[0]] = operands[1] > 32 ? 2 : 1;
+    } else if (instruction.opcode == OpConstantNull && scalarWords.contains(operands[0])) {
+      instruction.opcode = scalarWords[operands[0]] ? OpConstant : OpConstantFalse;
+      operands.append(scalarWords[operands[0]], 0);
+    }
+  }
+}
+
+void orderBlocks(Binary &binary) {
+  auto last = binary.instructions.end();
+  for (auto first = binary.instructions.begin(); first != last;) {
+    first = std::ranges::find(first, last, OpLabel, &Instruction::opcode);
+    auto end = std::ranges::find(first, last, OpFunctionEnd, &Instruction::opcode);
+    orderBody({first, end});
+    first = end;
+  }
+}
+
+void expandMissingInstructions(Binary &binary) { Expander(binary).run(); }
+
+} // namespace picket::frontend::spirv
