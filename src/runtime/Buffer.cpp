@@ -3,6 +3,7 @@
 #include "runtime/Transfers.h"
 #include "support/Error.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace picket::runtime {

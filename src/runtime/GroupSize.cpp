@@ -1,5 +1,6 @@
 #include "runtime/Launch.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace picket::runtime {

@@ -12,6 +12,7 @@
 
 #include "runtime/Scheduler.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace picket::runtime {

@@ -1,6 +1,7 @@
 #include "Driver.h"
 
 #include <future>
+#include <thread>
 
 namespace picket::test {
 namespace {

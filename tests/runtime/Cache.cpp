@@ -2,6 +2,7 @@
 #include "runtime/CachedBuild.h"
 
 #include <fstream>
+#include <thread>
 
 namespace picket::runtime {
 namespace {

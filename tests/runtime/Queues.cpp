@@ -2,6 +2,7 @@
 #include "harness/DeviceTest.h"
 
 #include <future>
+#include <thread>
 
 namespace picket::runtime {
 namespace {
