@@ -2,7 +2,7 @@ picket_add_folders(.)
 picket_add_folders(devices)
 picket_add_folders(api)
 
-add_library(picket SHARED devices/Devices.cpp)
+add_library(picket SHARED NeverDestroyed.cpp devices/Devices.cpp)
 get_property(components GLOBAL PROPERTY PICKET_COMPONENTS)
 target_link_libraries(picket PRIVATE ${components} picket_options picket_llvm)
 # Without -Bsymbolic the driver's own cl* calls would bind to the ICD loader's, and loop.

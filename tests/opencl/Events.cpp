@@ -61,6 +61,30 @@ TEST_F(OpenCl, a_context_hears_of_failures_and_outlives_its_objects) {
   EXPECT_EQ(heard, "gone");
 }
 
+TEST_F(OpenCl, a_trap_fails_its_launch_and_not_the_process) {
+  if (ask<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE)
+    GTEST_SKIP() << "a trap may cost a GPU its context";
+  cl_kernel kernel = build("kernel void k(global int *v) { if (*v < 0) __builtin_trap(); *v = 5; }");
+  setArguments(kernel, upload({-1}));
+  EXPECT_CL(launch(kernel, 1));
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("picket: clFinish returns -5: "));
+  takeFindings();
+  EXPECT_EQ(resultOf(build(increment)), 0);
+}
+
+TEST_F(OpenCl, an_exit_handler_can_still_build_and_launch) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  static std::function<int()> use;
+  use = [&] { return resultOf(build("kernel void k(global int *out) { *out = 42; }")); };
+  auto useNowAndAtExit = [] {
+    std::atexit([] { std::_Exit(use()); }); // It runs after the destructors of what the first use makes.
+    std::exit(use() + 1);
+  };
+  EXPECT_EXIT(useNowAndAtExit(), testing::ExitedWithCode(42), "");
+}
+
 TEST_F(OpenCl, sixteen_threads_build_enqueue_and_release) {
   auto work = [&](int id) {
     const char *source = "kernel void k(global int *v) { v[get_global_id(0)] += STEP; }";

@@ -152,7 +152,9 @@ bool describeFeature(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: reply.flag(true); break;
   case CL_DEVICE_SINGLE_FP_CONFIG: reply.as<cl_bitfield>(ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT); break;
   case CL_DEVICE_HALF_FP_CONFIG: reply.as<cl_bitfield>(ieee); break;
-  case CL_DEVICE_DOUBLE_FP_CONFIG: reply.as<cl_bitfield>(ieee | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF); break;
+  case CL_DEVICE_DOUBLE_FP_CONFIG:
+    reply.as<cl_bitfield>(ieee | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF);
+    break;
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: reply.as<cl_bitfield>(atomics); break;
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
     reply.as<cl_bitfield>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);

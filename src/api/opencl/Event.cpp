@@ -15,7 +15,7 @@ cl_int executionStatus(runtime::Event &progress) {
   case Status::Complete: return CL_COMPLETE;
   case Status::Failed: break;
   }
-  return statusOf(progress.failure());
+  return explain(progress.failure()).status;
 }
 
 Status callbackStatus(cl_int status) {
@@ -25,17 +25,6 @@ Status callbackStatus(cl_int status) {
   case CL_COMPLETE: return Status::Complete;
   default: throw ApiError(CL_INVALID_VALUE, "a callback is for CL_SUBMITTED, CL_RUNNING or CL_COMPLETE");
   }
-}
-
-/// A failed event's own status is not what waiting for it returns, but its reason is worth hearing.
-[[noreturn]] void throwWaitFailure(const Event &event) {
-  std::string reason = "an event failed";
-  try {
-    event.progress->wait();
-  } catch (const std::exception &error) {
-    reason += std::string(": ") + error.what();
-  }
-  throw ApiError(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, reason);
 }
 
 } // namespace
@@ -89,9 +78,12 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
     std::vector<const Event *> events = checkedEvents(count, handles);
     for (const Event *event : events)
       event->progress->settle();
-    for (const Event *event : events)
-      if (event->progress->failure())
-        throwWaitFailure(*event);
+    for (const Event *event : events) {
+      if (std::exception_ptr failure = event->progress->failure()) {
+        ApiError cause = explain(failure);
+        throw ApiError(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, cause.what(), cause.statusSaysEnough);
+      }
+    }
   });
 }
 
@@ -102,7 +94,7 @@ cl_int clSetEventCallback(cl_event handle, cl_int status, void (*callback)(cl_ev
     require(callback, CL_INVALID_VALUE, "the callback is null");
     event->progress->whenReached(callbackStatus(status), [=] {
       std::exception_ptr failure = event->progress->failure();
-      callback(handle, failure ? statusOf(failure) : status, userData);
+      callback(handle, failure ? explain(failure).status : status, userData);
     });
   });
 }

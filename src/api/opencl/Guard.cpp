@@ -25,41 +25,33 @@ cl_int statusOf(runtime::LaunchError::Fault fault) {
   return CL_OUT_OF_RESOURCES;
 }
 
-struct Explanation {
-  cl_int status;
-  std::string message;
-  bool statusSaysEnough; ///< The program can tell from the status what it did wrong.
-};
+} // namespace
 
-Explanation explain(const std::exception_ptr &failure) {
+ApiError explain(const std::exception_ptr &failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const ApiError &error) {
-    return {error.status, error.what(), true};
+    return error;
   } catch (const runtime::LaunchError &error) {
-    return {statusOf(error.fault), error.what(), true};
+    return {statusOf(error.fault), error.what()};
   } catch (const runtime::Cancelled &error) {
-    return {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error.what(), true};
+    return {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error.what()};
   } catch (const Error &error) {
     switch (error.kind()) {
-    case ErrorKind::InvalidArgument: return {CL_INVALID_VALUE, error.what(), false};
-    case ErrorKind::OutOfMemory: return {CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what(), true};
-    default: return {CL_OUT_OF_RESOURCES, error.what(), false};
+    case ErrorKind::InvalidArgument: return {CL_INVALID_VALUE, error.what(), /*statusSaysEnough=*/false};
+    case ErrorKind::OutOfMemory: return {CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what()};
+    default: return {CL_OUT_OF_RESOURCES, error.what(), /*statusSaysEnough=*/false};
     }
   } catch (const std::exception &error) {
-    return {CL_OUT_OF_HOST_MEMORY, error.what(), false};
+    return {CL_OUT_OF_HOST_MEMORY, error.what(), /*statusSaysEnough=*/false};
   }
 }
 
-} // namespace
-
-cl_int statusOf(const std::exception_ptr &failure) { return explain(failure).status; }
-
 cl_int Call::fail(const std::exception_ptr &failure) const noexcept {
-  Explanation explanation = explain(failure);
+  ApiError explanation = explain(failure);
   llvm::StringRef name =
       llvm::StringRef(where.function_name()).split('(').first.rsplit(' ').second.ltrim('*');
-  std::string text = llvm::formatv("{0} returns {1}: {2}", name, explanation.status, explanation.message);
+  std::string text = llvm::formatv("{0} returns {1}: {2}", name, explanation.status, explanation.what());
   bool heard = context && context->notify(text);
   if ((!heard && !explanation.statusSaysEnough) || settings::lists("PICKET_LOG", "api"))
     std::fprintf(stderr, "picket: %s\n", text.c_str());

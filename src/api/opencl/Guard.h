@@ -13,8 +13,12 @@ class Context;
 /// A wrong call, with the status that the specification gives it.
 class ApiError : public std::runtime_error {
 public:
-  ApiError(cl_int status, const std::string &message) : std::runtime_error(message), status(status) {}
+  ApiError(cl_int status, const std::string &message, bool statusSaysEnough = true)
+      : std::runtime_error(message), status(status), statusSaysEnough(statusSaysEnough) {}
+
   cl_int status;
+  bool statusSaysEnough; ///< The program can tell from the status what it did wrong, so the user need not
+                         ///< hear.
 };
 
 inline void require(bool holds, cl_int status, const char *message) {
@@ -22,7 +26,8 @@ inline void require(bool holds, cl_int status, const char *message) {
     throw ApiError(status, message);
 }
 
-cl_int statusOf(const std::exception_ptr &failure);
+/// Any failure, as OpenCL reports it.
+ApiError explain(const std::exception_ptr &failure);
 
 /// An entry point while it runs.
 class Call {

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <immintrin.h>
+#include <pthread.h>
 
 namespace picket::cpu {
 namespace {
@@ -30,6 +31,23 @@ private:
   std::unique_ptr<runtime::Allocation> memory;
   size_t capacity = 0;
 };
+
+struct ThreadMemory {
+  ReusedMemory scratch;
+  ReusedMemory arguments;
+};
+
+/// Not `thread_local`, which `exit` destroys before the host's exit handlers have made their last launches.
+ThreadMemory &threadMemory() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void *memory) { delete static_cast<ThreadMemory *>(memory); });
+    return made;
+  }();
+  if (!pthread_getspecific(key))
+    pthread_setspecific(key, new ThreadMemory);
+  return *static_cast<ThreadMemory *>(pthread_getspecific(key));
+}
 
 /// A group size that fills vectors, for a kernel that cannot tell and was given one that does not.
 std::optional<ir::Size3> betterGroupSize(const CpuKernel &kernel, const runtime::Launch &launch,
@@ -61,11 +79,10 @@ public:
   bool isOneGroup() const { return groups == 1; }
 
   void work() noexcept {
-    thread_local ReusedMemory scratchMemory;
     unsigned mode = _mm_getcsr();
     _mm_setcsr(floatingPointMode);
     try {
-      std::byte *scratch = scratchMemory.atLeast(record.scratchBytes);
+      std::byte *scratch = threadMemory().scratch.atLeast(record.scratchBytes);
       for (uint64_t first = 0; (first = nextGroup.fetch_add(batch)) < groups;)
         runGroups(scratch, first, std::min(first + batch, groups));
     } catch (const Error &) { // NOLINT(bugprone-empty-catch): threads that got their memory take the groups
@@ -127,8 +144,8 @@ private:
   }
 
   void packArguments(const CpuKernel &kernel, const runtime::Launch &launch) {
-    thread_local ReusedMemory argumentMemory;
-    std::byte *block = argumentMemory.atLeast(kernel.offsets.back() + 2 * scratchPadding) + scratchPadding;
+    std::byte *block =
+        threadMemory().arguments.atLeast(kernel.offsets.back() + 2 * scratchPadding) + scratchPadding;
     record.arguments = block;
     record.dynamicLocalOffset = reserveLocal(launch.dynamicLocalBytes);
     for (auto [index, parameter] : llvm::enumerate(kernel.signature.parameters)) {
