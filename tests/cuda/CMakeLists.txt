@@ -1,1 +1,1 @@
-picket_test(cuda-device DEVICES cpu)
+picket_test(cuda-device DEVICES cpu LIBRARIES picket_llvm)

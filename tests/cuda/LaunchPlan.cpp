@@ -1,6 +1,8 @@
 // How the cuda device maps launches to the hardware. It needs no GPU.
 
 #include "devices/cuda/run/LaunchPlan.h"
+#include "devices/cuda/compile/Compiler.h"
+#include "devices/cuda/run/SteadyBounds.h"
 #include "harness/DeviceTest.h"
 
 namespace picket::cuda {
@@ -53,6 +55,29 @@ TEST(LaunchPlan, a_grid_beyond_the_hardwares_is_folded) {
   EXPECT_TRUE(plan.variant.foldedGrid);
   EXPECT_EQ(plan.grid, (ir::Size3{1'431'699'457, 3, 1}));
   EXPECT_ANY_THROW(planLaunch({.globalSize = {1 << 30, 1 << 30, 1 << 30}}, {}, pageOf));
+}
+
+TEST(SteadyBounds, a_small_loop_bound_that_stays_the_same_becomes_a_constant) {
+  ir::KernelModule module =
+      frontend::build({.contents = R"(kernel void k(global int *p, int factor, int radius) {
+    for (int d = -radius; d <= radius; ++d) p[0] = p[0] * factor + p[9 + d];
+  })"})
+          .module;
+  PreparedKernel kernel(module, module.kernels().front(), {});
+  SteadyBounds bounds(module.kernels().front(), kernel.loopBounds);
+  auto note = [&](int radius) {
+    int factor = 3;
+    runtime::Argument arguments[] = {{}, {.value = &factor}, {.value = &radius}};
+    return bounds.note({.globalSize = {size_t{1} << 28, 1, 1}, .arguments = arguments});
+  };
+  for (int radius : {1, 2, 1, 1000, 1000, -1, -1, 2})
+    EXPECT_THAT(note(radius), testing::IsEmpty()) << radius;
+  KnownArguments known = note(2);
+  EXPECT_EQ(known, (KnownArguments{{2, 2}}));
+  EXPECT_THAT(note(3), testing::IsEmpty());
+  EXPECT_EQ(note(2), known);
+  EXPECT_THAT(kernel.compile({}, {}, {}).ptx, testing::HasSubstr("bra"));
+  EXPECT_THAT(kernel.compile({.knownArguments = known}, {}, {}).ptx, testing::Not(testing::HasSubstr("bra")));
 }
 
 } // namespace

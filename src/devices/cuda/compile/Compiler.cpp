@@ -4,6 +4,7 @@
 #include "devices/cuda/compile/Collectives.h"
 #include "devices/cuda/compile/EarlyLoads.h"
 #include "devices/cuda/compile/Entry.h"
+#include "devices/cuda/compile/LoopBounds.h"
 #include "devices/cuda/compile/Ordering.h"
 #include "devices/cuda/compile/Queries.h"
 #include "devices/cuda/compile/Reports.h"
@@ -101,6 +102,8 @@ PreparedKernel::PreparedKernel(const ir::KernelModule &program, const ir::Signat
   debug.after("preparing", *module);
 
   buffers = findBufferUses(kernel);
+  if (debug.enabled("steady-bounds"))
+    loopBounds = findLoopBounds(kernel);
   localBytes = ir::readSignature(kernel).staticLocalBytes;
   privateBytes = privateBytesOf(kernel);
   needsVariables = usesSharedVariables(*module);
@@ -118,6 +121,10 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
 
   ir::OwnedModule module = ir::parseBitcode(bitcode);
   std::unique_ptr<TargetMachine> machine = target.createMachine();
+  for (auto [parameter, value] : variant.knownArguments) {
+    Argument *argument = module->getFunction(name)->getArg(parameter);
+    argument->replaceAllUsesWith(ConstantInt::get(argument->getType(), value, false, true));
+  }
   annotateBuffers(*module->getFunction(name), variant);
   retarget(*module, *machine);
   Function &entry = makeEntry(*module->getFunction(name));

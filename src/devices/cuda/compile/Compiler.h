@@ -25,12 +25,11 @@ public:
                          std::string *finalIr = nullptr) const;
 
   std::vector<BufferUse> buffers;
+  std::vector<unsigned> loopBounds;
   unsigned subGroupSize;
   size_t localBytes = 0;
   size_t privateBytes = 0;
   bool needsVariables = false;
-
-private:
   std::string bitcode;
   std::string name;
   ir::DebugOptions debug;

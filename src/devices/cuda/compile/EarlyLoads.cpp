@@ -29,6 +29,9 @@ namespace picket::cuda {
 namespace {
 
 constexpr unsigned unrolledInstructions = 256;
+/// Without its loop, neighbouring accesses of a tile merge into wide ones.
+constexpr unsigned completeInstructions = 2048;
+constexpr unsigned maxCompleteTrips = 32;
 /// Registers limit how many warps fit on a multiprocessor.
 constexpr uint64_t maxEarlyBytes = 64;
 constexpr unsigned maxRegionBlocks = 64;
@@ -54,8 +57,8 @@ unsigned chooseCopies(Loop &loop, ScalarEvolution &evolution) {
   for (BasicBlock *block : loop.blocks())
     size += block->size();
   unsigned trips = evolution.getSmallConstantTripCount(&loop);
-  if (trips && trips <= unrolledInstructions / size)
-    return 0;
+  if (trips && trips <= maxCompleteTrips && trips <= completeInstructions / size)
+    return trips;
   if (!evolution.hasLoopInvariantBackedgeTakenCount(&loop) && !hasInstruction(loop, isInvariantLoad))
     return 0;
   unsigned copies = std::min(bit_floor(unrolledInstructions / size), trips ? 8U : 4U);

@@ -16,6 +16,9 @@ inline constexpr size_t localAlignment = 128;
 /// The widest access of the hardware.
 inline constexpr size_t vectorAlignment = 16;
 
+/// Integer arguments, each after the number of its parameter.
+using KnownArguments = std::vector<std::pair<unsigned, uint64_t>>;
+
 /// What the compiler may assume about a launch. A kernel is compiled once for each variant that occurs.
 struct Variant {
   std::optional<ir::Size3> groupSize;
@@ -25,6 +28,7 @@ struct Variant {
   bool foldedGrid = false;      ///< The groups do not fit the hardware's grid, and are numbered linearly.
   bool distinctBuffers = false; ///< No buffer that the kernel writes overlaps another that it uses.
   bool alignedBuffers = false;  ///< All start at multiples of `vectorAlignment`.
+  KnownArguments knownArguments;
 
   auto operator<=>(const Variant &) const = default;
 };

@@ -1,7 +1,8 @@
 #include "devices/cuda/run/Executable.h"
 
-#include "devices/cuda/compile/Compiler.h"
+#include "devices/cuda/run/CachedCompile.h"
 #include "devices/cuda/run/LaunchPlan.h"
+#include "devices/cuda/run/SteadyBounds.h"
 #include "ir/OwnedModule.h"
 #include "support/Error.h"
 
@@ -122,7 +123,7 @@ public:
 
   void start(const runtime::Launch &launch, StreamHandle stream, Mailbox &mailbox) {
     LaunchPlan plan = planLaunch(launch, prepared.buffers, findAllocation);
-    const LoadedVariant &code = codeFor(plan.variant);
+    const LoadedVariant &code = codeFor(std::move(plan.variant), launch);
 
     llvm::SmallVector<const void *, 16> values;
     llvm::SmallVector<uint32_t, 16> localOffsets(launch.arguments.size());
@@ -153,8 +154,9 @@ public:
   }
 
 private:
-  const LoadedVariant &codeFor(Variant variant) {
+  const LoadedVariant &codeFor(Variant variant, const runtime::Launch &launch) {
     std::scoped_lock lock(mutex);
+    variant.knownArguments = bounds.note(launch);
     if (variants.size() >= maxSpecialVariants && !variants.contains(variant))
       variant.groupSize.reset();
     if (auto found = variants.find(variant); found != variants.end())
@@ -163,7 +165,7 @@ private:
     if (prepared.needsVariables)
       for (const auto &[name, variable] : program.variables())
         addresses[name] = variable.address;
-    CompiledKernel compiled = prepared.compile(variant, program.gpu.target(), addresses);
+    CompiledKernel compiled = compileCached(prepared, variant, program.gpu.target(), addresses);
     return variants.try_emplace(variant, program.gpu, compiled).first->second;
   }
 
@@ -172,6 +174,7 @@ private:
   const PreparedKernel prepared;
   const runtime::KernelInfo kernelInfo;
   std::mutex mutex;
+  SteadyBounds bounds{signature, prepared.loopBounds};
   std::map<Variant, LoadedVariant> variants;
 };
 

@@ -1,0 +1,39 @@
+#include "devices/cuda/run/CachedCompile.h"
+
+#include "runtime/Cache.h"
+
+#include <sstream>
+
+namespace picket::cuda {
+
+CompiledKernel compileCached(const PreparedKernel &kernel, const Variant &variant, const Target &target,
+                             const VariableAddresses &addresses) {
+  // Addresses change from run to run, and whoever debugs the compiler wants to see it work.
+  if (!addresses.empty() || kernel.debug.verify || !kernel.debug.disabled.empty())
+    return kernel.compile(variant, target, addresses);
+
+  runtime::CacheKey key("cuda ptx");
+  key.add(kernel.bitcode).add(target.capability);
+  for (unsigned dimension : {0, 1, 2})
+    key.add(variant.groupSize.value_or(ir::Size3{})[dimension]).add(variant.shortGroups[dimension]);
+  key.add(variant.offsets).add(variant.wideIds).add(variant.foldedGrid);
+  key.add(variant.distinctBuffers).add(variant.alignedBuffers);
+  for (auto [parameter, value] : variant.knownArguments)
+    key.add(parameter).add(value);
+
+  std::istringstream entry(runtime::Cache::shared().findOrMake(key, [&] {
+    CompiledKernel made = kernel.compile(variant, target, addresses);
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << made.entryName << ' ' << made.ownDynamicLocalBytes << ' ' << made.needsMailbox << '\n'
+         << made.ptx;
+    return text.str();
+  }));
+  entry.imbue(std::locale::classic());
+  CompiledKernel compiled;
+  entry >> compiled.entryName >> compiled.ownDynamicLocalBytes >> compiled.needsMailbox;
+  std::getline(entry, compiled.ptx, '\0');
+  return compiled;
+}
+
+} // namespace picket::cuda

@@ -1,0 +1,48 @@
+// RUN: picket compile %s --emit ptx --local 64 --options=-cl-std=CL3.0 | FileCheck %s --implicit-check-not=activemask
+// RUN: picket compile %s --emit ptx --local 64 --target sm_70 --kernel sums --options=-cl-std=CL3.0 | FileCheck %s --check-prefix=OLD
+// RUN: picket compile %s --emit ptx --local 40 --kernel sums --options=-cl-std=CL3.0 | FileCheck %s --check-prefix=SHORT
+
+// CHECK-LABEL: .entry sums(
+// CHECK: redux.sync.add.s32
+// CHECK-COUNT-5: shfl.sync.bfly.b32 {{.*}}, -1;
+// OLD: .target sm_70
+// OLD-NOT: redux
+// OLD-COUNT-10: shfl.sync.bfly
+// A butterfly would read lanes that do not exist.
+// SHORT-NOT: bfly
+// SHORT: shfl.sync.idx
+kernel void sums(global int *whole, global float *real) {
+  int i = get_global_id(0);
+  whole[i] = sub_group_reduce_add(whole[i]);
+  real[i] = sub_group_reduce_add(real[i]);
+}
+
+// The lanes of a branch are found by a vote before it, and all of them are waited for after it.
+// CHECK-LABEL: .entry divergent(
+// CHECK: vote.sync.ballot.b32 [[LANES:%r[0-9]+]], {{.*}}, -1;
+// CHECK: shfl.sync.idx.b32 {{.*}}, [[LANES]];
+// CHECK: shfl.sync.idx.b32 {{.*}}, -1;
+kernel void divergent(global int *p) {
+  int x = p[get_global_id(0)];
+  if (x > 0)
+    x = sub_group_shuffle(x, 1);
+  p[get_global_id(0)] = sub_group_shuffle(x, 2);
+}
+
+// Two ways lead to the shuffle, and a third past it.
+// CHECK-LABEL: .entry either(
+// CHECK: vote.sync.ballot.b32 [[LANES:%r[0-9]+]], {{.*}}, -1;
+// CHECK: shfl.sync.idx.b32 {{.*}}, [[LANES]];
+kernel void either(global int *p) {
+  int i = get_global_id(0);
+  if (p[i] > 0 || p[i + 64] > 0)
+    p[i] = sub_group_shuffle(i, 1);
+}
+
+// 6175 keeps a shuffle within its 8 lanes.
+// CHECK-LABEL: .entry narrow(
+// CHECK: shl.b32 [[LANES:%r[0-9]+]], {{.*}};
+// CHECK: shfl.sync.idx.b32 {{.*}}, 3, 6175, {{%r[0-9]+}};
+__attribute__((intel_reqd_sub_group_size(8))) kernel void narrow(global int *p) {
+  *p = sub_group_broadcast((int)get_global_id(0), 3);
+}
