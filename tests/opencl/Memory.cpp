@@ -110,6 +110,17 @@ TEST_F(OpenCl, mappings_show_and_change_a_buffer) {
   EXPECT_CL(clFinish(queue));
 }
 
+// Programs pass memory from `malloc` or NumPy for wide vectors, and other drivers copy it rather than fault.
+TEST_F(OpenCl, host_memory_need_not_be_aligned_for_the_kernels_type) {
+  alignas(64) std::array<int, 17> host{};
+  cl_mem buffer =
+      keep(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 64, &host[1], &status), clReleaseMemObject);
+  cl_kernel kernel = build("kernel void k(global int16 *v) { v[get_global_id(0)] += 3; }");
+  setArguments(kernel, buffer);
+  EXPECT_CL(launch(kernel, 1));
+  EXPECT_THAT(download(buffer), Each(3));
+}
+
 TEST_F(OpenCl, a_buffer_lives_until_its_commands_end_and_not_for_its_kernel) {
   cl_mem buffer = clCreateBuffer(context, 0, 4, nullptr, &status);
   std::string calls;
