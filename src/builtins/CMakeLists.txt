@@ -1,8 +1,8 @@
 picket_component(picket_builtins)
 
-# GpuMath.cpp needs a fortieth of libclc: these functions, on scalars.
+# GpuMath.cpp needs a small part of libclc: these functions, on scalars.
 set(kept)
-foreach(name acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp expm1 lgamma log1p sin sinh tan tanh)
+foreach(name acosh asinh atanh cbrt cos cosh expm1 lgamma log1p sin sinh tan)
   string(LENGTH ${name} length)
   list(APPEND kept _Z${length}${name}f _Z${length}${name}d)
 endforeach()

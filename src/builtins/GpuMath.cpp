@@ -3,8 +3,8 @@
 #include "builtins/GpuMath.h"
 
 #include "builtins/families/Mathematics.h"
-#include "builtins/math/Bodies.h"
-#include "builtins/math/Formulas.h"
+#include "builtins/math/Elementary.h"
+#include "builtins/math/Exponentials.h"
 #include "ir/Operations.h"
 #include "support/Error.h"
 
@@ -59,7 +59,7 @@ Expr native(StringRef name, Expr x) {
 }
 
 /// libclc's is right for a positive base and an exponent that is not huge.
-Expr power(Expr x, Expr y) {
+Expr libraryPower(Expr x, Expr y) {
   Expr size = callLibclc("pow", {abs(x), select((abs(y) > 0x1p70) & ~isInfinite(y), copySign(0x1p70, y), y)});
   Expr whole = floor(y) == y;
   return select((x < 0) & (x > -infinity) & ~whole, notANumber,
@@ -103,8 +103,8 @@ Expr largeGamma(Expr x) {
   Expr series = inverse * polynomial(inverse * inverse, {1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188,
                                                          -691. / 360360, 1. / 156});
   Expr factor = callLibclc("pow", {size, mad(size, 0.5, -0.25)});
-  Expr rest = factor * callLibclc("exp", -size) * callLibclc("exp", series) * std::sqrt(2 * pi);
-  Expr sine = callLibclc("sin", (x - rint(x)) * pi);
+  Expr rest = factor * exponential(-size, baseE) * exponential(series, baseE) * std::sqrt(2 * pi);
+  Expr sine = sineOrCosine((x - rint(x)) * pi, false);
   return select(x > 0, rest * factor, pi / (select(isOdd(rint(x)), -sine, sine) * size * rest) / factor);
 }
 
@@ -113,47 +113,39 @@ Expr gammaFunction(Expr x) {
   return select(x == 0, 1 / x, select((x < 0) & (floor(x) == x), notANumber, result));
 }
 
-Expr defineForDouble(StringRef name, Operands operands) {
+Expr callLibrary(StringRef name, Operands operands) {
   const Expr &x = operands.front();
-  if (name == "rsqrt")
-    return 1 / sqrt(x);
-  if (name == "pow")
-    return power(x, operands.back());
   if (name == "tgamma")
-    return gammaFunction(x);
+    return gammaFunction(x.toFloat(64)).toFloat(x.bits());
+  // libclc's for `float` overflows near zero.
+  if (name == "lgamma")
+    return callLibclc(name, x.toFloat(64)).toFloat(x.bits());
+  if (x.bits() == 32)
+    return callLibclc(name, operands);
+  if (name == "pow")
+    return libraryPower(x, operands.back());
   // libclc reads outside its tables for huge arguments.
   if (name == "sinh" || name == "cosh")
-    return select(isNan(x), x, callLibclc(name, min(max(x, -711), 711)));
+    return callLibclc(name, min(max(x, -711), 711));
   // libclc loses the sign of a zero.
-  if (is_contained({"asin", "atan", "erf", "expm1", "sin", "tan"}, name))
+  if (name == "tan")
     return select(x == 0, x, callLibclc(name, x));
   return callLibclc(name, operands);
 }
 
 Expr define(StringRef name, Operands operands) {
   const Expr &x = operands.front();
-  if (name == "fmod")
-    return truncatedRemainder(x, operands.back());
   if (std::optional<Base> base = Base::after("exp", name))
     return x.bits() == 32 ? floatExponential(x, *base) : exponential(x, *base);
   if (std::optional<Base> base = Base::after("log", name))
     return logarithm(x, *base);
-  if (x.bits() == 64)
-    return defineForDouble(name, operands);
+  if (name == "rsqrt" && x.bits() == 64)
+    return 1 / sqrt(x);
   if (name.consume_front("native_") || name == "rsqrt")
     return native(name, x);
-  if (name == "pow")
-    return floatPower(x, operands.back(), [&] { return callLibclc(name, operands); });
-  if (name == "sin" || name == "cos")
-    return unlessRare(sineOrCosine(x, name == "cos"), abs(x) > largestPlainAngle,
-                      [&] { return callLibclc(name, x); });
-  if (name == "tgamma" || name == "lgamma")
-    return defineForDouble(name, x.toFloat(64)).toFloat(32);
-  // libclc's results end where the subnormal numbers begin.
-  if (name == "erfc")
-    return unlessRare(callLibclc(name, x), x > 9,
-                      [&] { return callLibclc(name, x.toFloat(64)).toFloat(32); });
-  return callLibclc(name, operands);
+  auto library = [&] { return callLibrary(name, operands); };
+  Expr inlined = emitElementary(name, operands, library);
+  return inlined.value() ? inlined : library();
 }
 
 /// The fastest instruction for a division or a square root that is within its allowed error.

@@ -2,9 +2,8 @@
 // SLEEF does the others, and the C library the rare arguments that are beyond SLEEF.
 #include "builtins/HostMath.h"
 
-#include "builtins/families/Mathematics.h"
-#include "builtins/math/Bodies.h"
-#include "builtins/math/Formulas.h"
+#include "builtins/math/Elementary.h"
+#include "builtins/math/Exponentials.h"
 #include "support/Error.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -26,28 +25,30 @@ struct Routine {
   Distrust distrust = Distrust::Nothing;
 };
 
-constexpr Routine routines[] = {{"acos", "u10"},
-                                {"acosh", "u10", Distrust::Infinity},
-                                {"asin", "u10"},
-                                {"asinh", "u10", Distrust::Infinity},
-                                {"atan", "u35"},
-                                {"atan2", "u35"},
-                                {"atanh", "u10"},
-                                {"cbrt", "u10"},
-                                {"cos", "u35"},
-                                {"cosh", "u10", Distrust::Infinity},
-                                {"erf", "u10"},
-                                {"erfc", "u15"},
-                                {"expm1", "u10"},
-                                {"hypot", "u35"},
-                                {"lgamma", "u10"},
-                                {"log1p", "u10", Distrust::Infinity},
-                                {"pow", "u10", Distrust::Infinity},
-                                {"sin", "u35"},
-                                {"tan", "u35"},
-                                {"sinh", "u10", Distrust::Infinity},
-                                {"tanh", "u35"},
-                                {"tgamma", "u10", Distrust::Tiny}};
+constexpr Routine routines[] = {
+    {"acos", "u10"},
+    {"acosh", "u10", Distrust::Infinity},
+    {"asin", "u10"},
+    {"asinh", "u10", Distrust::Infinity},
+    {"atan", "u35"},
+    {"atan2", "u35"},
+    {"atanh", "u10"},
+    {"cbrt", "u10"},
+    {"cos", "u35"},
+    {"cosh", "u10", Distrust::Infinity},
+    {"erf", "u10"},
+    {"erfc", "u15"},
+    {"expm1", "u10"},
+    {"hypot", "u35"},
+    {"lgamma", "u10"},
+    {"log1p", "u10", Distrust::Infinity},
+    {"pow", "u10", Distrust::Infinity},
+    {"sin", "u35"},
+    {"tan", "u35"},
+    {"sinh", "u10", Distrust::Infinity},
+    {"tanh", "u35"},
+    {"tgamma", "u10", Distrust::Tiny},
+};
 
 /// Applies `function` to runs of `lanes` lanes. The last run is filled up with copies of the last lane.
 Expr inRunsOf(unsigned lanes, Operands operands, function_ref<Expr(Operands)> function) {
@@ -89,24 +90,15 @@ public:
     bool native = name.consume_front("native_");
     if (name == "rsqrt")
       return inverseRoot(x, native);
-    if (name == "fmod")
-      return fuses ? truncatedRemainder(x, operands.back()) : callLibm(name, operands);
     if (std::optional<Base> base = Base::after("exp", name))
       return hasAvx512(x) ? exponential512(x, *base) : exponential(x, *base);
     if (std::optional<Base> base = Base::after("log", name))
       return hasAvx512(x) ? logarithm512(x, *base) : logarithm(x, *base);
-    if (x.bits() != 32)
-      return callSleef(name, operands);
-    if (name == "pow" && fuses)
-      return floatPower(x, operands.back(), [&] { return callSleef(name, operands); });
-    if (native && name == "tan")
-      return sineOrCosine(x, false) / sineOrCosine(x, true);
-    if ((name == "sin" || name == "cos") && (native || fuses)) {
-      Expr plain = sineOrCosine(x, name == "cos");
-      return native ? plain
-                    : unlessRare(plain, abs(x) > largestPlainAngle, [&] { return callSleef(name, x); });
-    }
-    return callSleef(name, operands);
+    if (native)
+      return name == "tan" ? sineOrCosine(x, false) / sineOrCosine(x, true) : sineOrCosine(x, name == "cos");
+    auto library = [&] { return name == "fmod" ? callLibm(name, operands) : callSleef(name, operands); };
+    Expr inlined = fuses ? emitElementary(name, operands, library) : Expr();
+    return inlined.value() ? inlined : library();
   }
 
 private:

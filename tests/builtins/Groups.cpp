@@ -7,7 +7,7 @@ namespace {
 
 const std::string ids = R"(
     uint id = get_local_id(0), lane = get_sub_group_local_id(), size = get_sub_group_size();
-    uint full = get_max_sub_group_size(), first = id - lane, all = (1ul << size) - 1, below = (1u << lane) - 1;)";
+    uint full = get_max_sub_group_size(), first = id - lane, all = (1ul << full) - 1, below = (1u << lane) - 1;)";
 
 } // namespace
 
@@ -46,7 +46,7 @@ DEVICE_TEST(ballots_and_non_uniform_functions_see_the_active_lanes) {
       "sub_group_non_uniform_broadcast(id, 3) == first + 3",
       "sub_group_non_uniform_all_equal(id & 1) & !sub_group_non_uniform_all_equal((float)id)",
       "sub_group_non_uniform_all(id & 1) & !sub_group_non_uniform_any(id == 0)",
-      "SAME(sub_group_ballot(lane > 1), ((uint4)(0xaaaaaaa8 & all, 0, 0, 0)))",
+      "SAME(sub_group_ballot(lane > 1), ((uint4)(0xaaaaaaa8 & (1ul << size) - 1, 0, 0, 0)))",
       "sub_group_non_uniform_scan_exclusive_mul(2) == 1 << lane / 2",
       "sub_group_non_uniform_scan_exclusive_logical_and(lane != 3) == (lane <= 3)",
       "sub_group_non_uniform_reduce_logical_xor(lane == 1 ? 0 : 6) == 1"};
@@ -57,7 +57,7 @@ DEVICE_TEST(ballots_and_non_uniform_functions_see_the_active_lanes) {
       {"get_sub_group_lt_mask().x == below && get_sub_group_ge_mask().x == (all & ~below)",
        "SAME(get_sub_group_eq_mask(), ((uint4)(1u << lane, 0, 0, 0)))",
        "(get_sub_group_le_mask() ^ get_sub_group_gt_mask()).x == all",
-       "sub_group_ballot_bit_count((uint4)-1) == size && sub_group_ballot_find_msb((uint4)-1) == size - 1",
+       "sub_group_ballot_bit_count((uint4)-1) == full && sub_group_ballot_find_msb((uint4)-1) == full - 1",
        "sub_group_ballot_find_lsb((uint4)12) == 2 && sub_group_inverse_ballot((uint4)4) == (lane == 2)",
        "sub_group_ballot_bit_extract((uint4)(0, 0, 2, 0), 65) == 1",
        "sub_group_ballot_inclusive_scan((uint4)-1) == sub_group_ballot_exclusive_scan((uint4)-1) + 1"});

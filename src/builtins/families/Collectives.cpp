@@ -81,7 +81,7 @@ Expr lanesBelow(Expr end) {
   });
 }
 
-Expr existingLanes(const Call &call) { return lanesBelow(ask(call, Query::SubGroupSize).toInteger(32)); }
+Expr possibleLanes(const Call &call) { return lanesBelow(ask(call, Query::MaxSubGroupSize).toInteger(32)); }
 
 Expr countLanes(Expr ballot) {
   Expr counts = intrinsic(Intrinsic::ctpop, {ballot});
@@ -96,7 +96,7 @@ Expr hasLane(Expr ballot, Expr lane) {
 }
 
 Expr findLane(const Call &call, bool highest) {
-  Expr ballot = call[0] & existingLanes(call);
+  Expr ballot = call[0] & possibleLanes(call);
   Expr found = call.number(-1);
   for (unsigned step = 0; step < ballotWords; ++step) {
     unsigned index = highest ? step : ballotWords - 1 - step;
@@ -117,7 +117,7 @@ void addBallots(Table &table) {
             [](const Call &call) { return hasLane(call[0], ownLane(call)); });
   table.add("sub_group_ballot_bit_extract", "ii", hasLane);
   table.add("sub_group_ballot_bit_count", "i",
-            [](const Call &call) { return countLanes(call[0] & existingLanes(call)); });
+            [](const Call &call) { return countLanes(call[0] & possibleLanes(call)); });
   table.add("sub_group_ballot_find_lsb", "i", [](const Call &call) { return findLane(call, false); });
   table.add("sub_group_ballot_find_msb", "i", [](const Call &call) { return findLane(call, true); });
 
@@ -131,8 +131,8 @@ void addBallots(Table &table) {
   table.add("get_sub_group_le_mask", "", upTo);
   table.add("get_sub_group_eq_mask", "", [=](const Call &call) { return upTo(call) ^ below(call); });
   table.add("get_sub_group_ge_mask", "",
-            [=](const Call &call) { return existingLanes(call) & ~below(call); });
-  table.add("get_sub_group_gt_mask", "", [=](const Call &call) { return existingLanes(call) & ~upTo(call); });
+            [=](const Call &call) { return possibleLanes(call) & ~below(call); });
+  table.add("get_sub_group_gt_mask", "", [=](const Call &call) { return possibleLanes(call) & ~upTo(call); });
 }
 
 } // namespace

@@ -1,38 +1,24 @@
-#include "builtins/math/Formulas.h"
+#include "builtins/math/Exponentials.h"
 
-#include "builtins/families/Mathematics.h"
 #include "builtins/math/Bodies.h"
-
-#include <numbers>
 
 using namespace llvm;
 
 namespace picket::builtins {
 namespace {
 
-/// Takes as many divisors from `rest` as fit. Their number must be less than 2 to the power of the fraction's
-/// bits.
-Expr takeMultiple(Expr rest, Expr divisor) {
-  rest = fma(-floor(rest / divisor), divisor, rest);
-  // The quotient may have been rounded up to a whole number.
-  return select(rest < 0, rest + divisor, rest);
-}
-
-constexpr Base natural{std::numbers::log2e_v<long double>}, binary{1},
-    decimal{std::numbers::ln10_v<long double> * natural.log2};
-
 /// Of the base to a power whose result lies within a factor of the root of 2 from 1.
 SmallVector<double> exponentialSeries(const Expr &x, Base base) {
   if (x.bits() == 32) {
-    if (base.log2 == binary.log2)
+    if (base.log2 == base2.log2)
       return {1, 0.693147004, 0.240222469, 0.0555071123, 0.00967129413, 0.00132694072};
-    if (base.log2 == natural.log2)
+    if (base.log2 == baseE.log2)
       return {1, 0.999999702, 0.499991506, 0.166676477, 0.0418978669, 0.0082897367};
     return {1, 2.30258512, 2.65094876, 2.03465605, 1.17129517, 0.541826129, 0.206166029};
   }
   SmallVector<double> taylor;
   long double term = 1;
-  for (int degree = 1; degree <= 14; term *= base.log2 / natural.log2 / degree++)
+  for (int degree = 1; degree <= 14; term *= base.log2 / baseE.log2 / degree++)
     taylor.push_back(static_cast<double>(term));
   return taylor;
 }
@@ -65,7 +51,7 @@ std::pair<Expr, Expr> splitAroundOne(Expr x) {
 } // namespace
 
 std::optional<Base> Base::after(StringRef prefix, StringRef name) {
-  for (auto [suffix, base] : {std::pair{"", natural}, {"2", binary}, {"10", decimal}})
+  for (auto [suffix, base] : {std::pair{"", baseE}, {"2", base2}, {"10", base10}})
     if (name.starts_with(prefix) && name.substr(prefix.size()) == suffix)
       return base;
   return std::nullopt;
@@ -101,7 +87,7 @@ Expr exponential(Expr x, Base base) {
 
 Expr logarithmOfParts(Expr fraction, Expr exponent, Base base) {
   // The bulk of the linear term is an exact product.
-  long double scale = natural.log2 / base.log2;
+  long double scale = baseE.log2 / base.log2;
   double bulk = scale >= 1 ? 1 : 0.5, beyondBulk = static_cast<double>(scale - bulk);
   Expr f = fraction - 1, rough = mad(exponent, base.step(), f * bulk);
   if (f.bits() == 64) {
@@ -127,54 +113,28 @@ Expr logarithm(Expr x, Base base) {
   });
 }
 
-// This is 2 to the power y * log2(x). That product may reach 128, so the logarithm needs more bits than a
-// `float` has: it is kept as the sum of a high and a low part.
-Expr floatPower(Expr x, Expr y, function_ref<Expr()> otherwise) {
+// This is 2 to the power y * log2(x). That product may reach 128, so the logarithm needs more bits than
+// its type has: it is kept as the sum of a high and a low part.
+Expr power(Expr x, Expr y, function_ref<Expr()> otherwise) {
   auto [fraction, exponent] = splitAroundOne(x);
   Expr f = fraction - 1, inverse = 1 / (fraction + 1), s = f * inverse;
   Expr sLow = fma(-s, f, fma(s, -2, f)) * inverse;
-  double slope = 2 * std::numbers::log2e, slopeHigh = static_cast<float>(slope);
+  long double exactSlope = 2 * baseE.log2;
+  double slope = static_cast<double>(exactSlope),
+         slopeHigh = x.bits() == 32 ? static_cast<float>(slope) : slope;
   Expr linear = s * slopeHigh, rough = exponent + linear, square = s * s;
   Expr rest =
       fma(sLow, fma(square, slope, slope), fma(s, slopeHigh, -linear) + ((exponent - rough) + linear));
-  rest = fma(s, fma(square, logarithmSeries(square, 5, std::numbers::log2e), slope - slopeHigh), rest);
+  rest = fma(s,
+             fma(square, logarithmSeries(square, x.bits() == 32 ? 5 : 12, slope / 2),
+                 static_cast<double>(exactSlope - slopeHigh)),
+             rest);
   Expr high = rough + rest, low = (rough - high) + rest;
 
   Expr shifted = fma(y, high, roundingShift(x)), whole = shifted - roundingShift(x);
-  Expr power = polynomial(fma(y, low, fma(y, high, -whole)), exponentialSeries(x, binary));
-  return unlessRare(timesPowerOfTwo(power, shifted), ~(isPositiveAndNormal(x) & (abs(whole) < 126)),
+  Expr reduced = polynomial(fma(y, low, fma(y, high, -whole)), exponentialSeries(x, base2));
+  return unlessRare(timesPowerOfTwo(reduced, shifted), ~(isPositiveAndNormal(x) & (abs(whole) < 126)),
                     otherwise);
-}
-
-Expr sineOrCosine(Expr x, bool cosine) {
-  // The angle is `rest` plus `turns` times pi. A cosine is the sine of an angle that is greater by half of
-  // pi.
-  Expr angle = abs(x);
-  Expr shifted = cosine ? mad(angle, std::numbers::inv_pi, 0.5) + roundingShift(x)
-                        : mad(angle, std::numbers::inv_pi, roundingShift(x));
-  Expr turns = cosine ? (shifted - roundingShift(x)) - 0.5 : shifted - roundingShift(x);
-  Expr rest = angle;
-  for (double partOfPi : {0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49})
-    rest = mad(turns, -partOfPi, rest);
-  Expr square = rest * rest;
-  Expr sine = mad(polynomial(square, {-0.166666597, 0.00833306648, -0.000198094349, 2.60511274e-06}) * square,
-                  rest, rest);
-  Expr sign = shifted.asInteger() << 31;
-  return (sine.asInteger() ^ (cosine ? sign : sign ^ (x.asInteger() & 0x80000000))).asFloat();
-}
-
-Expr truncatedRemainder(Expr x, Expr y) {
-  int reach = FloatFormat(x).fractionBits - 2;
-  Expr divisor = abs(y), defined = (abs(x) < infinity) & (divisor > 0);
-  // Long division, with most of a fraction's bits as one digit.
-  Expr rest = repeatWhile(
-      select(defined, abs(x), notANumber),
-      [&](Expr left) { return left >= divisor * std::ldexp(1.0, reach); },
-      [&](Expr left) {
-        Expr excess = Decomposed(left).exponent - Decomposed(divisor).exponent - reach;
-        return takeMultiple(left, scaleByPowerOfTwo(divisor, max(excess, 0)));
-      });
-  return copySign(select(rest < divisor, rest, takeMultiple(rest, divisor)), x);
 }
 
 } // namespace picket::builtins

@@ -1,10 +1,11 @@
 #pragma once
-// The parts of mathematical functions that are the same on every device. The polynomials have the least
-// relative error for their degree.
+// Exponentials, logarithms and powers. Their polynomials for `float` have the least relative error for their
+// degree.
 
 #include "builtins/Expr.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace picket::builtins {
 
@@ -18,6 +19,9 @@ struct Base {
   /// From a name such as "exp", "log2" or "exp10".
   static std::optional<Base> after(llvm::StringRef prefix, llvm::StringRef name);
 };
+
+inline constexpr Base baseE{std::numbers::log2e_v<long double>}, base2{1},
+    base10{std::numbers::ln10_v<long double> * baseE.log2};
 
 /// Adding this to a number like `x` of moderate size rounds it to a whole one, which then stands in its low
 /// bits.
@@ -40,16 +44,8 @@ Expr logarithm(Expr x, Base base);
 /// The logarithm of `fraction` times 2 to the power `exponent`, for a fraction from 0.75 up to 1.5.
 Expr logarithmOfParts(Expr fraction, Expr exponent, Base base);
 
-/// `pow` where `x` and the result are positive and normal, and `otherwise` elsewhere. It needs a fused
-/// multiply-add.
-Expr floatPower(Expr x, Expr y, llvm::function_ref<Expr()> otherwise);
-
-/// The sine or cosine of a `float`, within 2 units in the last place up to `largestPlainAngle` if `mad` is
-/// fused.
-Expr sineOrCosine(Expr x, bool cosine);
-inline constexpr double largestPlainAngle = 0x1p17;
-
-/// `fmod`, which is exact. It needs a fused multiply-add.
-Expr truncatedRemainder(Expr x, Expr y);
+/// `pow` where `x` is positive and normal and the result within 2^±125, and `otherwise` elsewhere. It needs a
+/// fused multiply-add.
+Expr power(Expr x, Expr y, llvm::function_ref<Expr()> otherwise);
 
 } // namespace picket::builtins

@@ -1,0 +1,14 @@
+#pragma once
+#include "builtins/math/Bodies.h"
+
+namespace picket::builtins {
+
+/// Emits one of the functions that are the same inline code on every device with a fused multiply-add, or
+/// returns no value for another name. `library` emits a call that is right for all arguments, and is used for
+/// rare ones.
+Expr emitElementary(llvm::StringRef name, Operands operands, llvm::function_ref<Expr()> library);
+
+/// The sine or cosine. It is within 3 units in the last place up to 2^17 if `mad` is fused.
+Expr sineOrCosine(Expr x, bool cosine);
+
+} // namespace picket::builtins
