@@ -102,6 +102,9 @@ private:
   }
 
   Value *shuffle() {
+    // Nothing is promised of an absent lane, but well-known CUDA reductions count on the zero that GPUs give.
+    if (w.mask && call.who() == ir::Who::MaskedLanes)
+      values = builder.CreateSelect(w.mask, values, Constant::getNullValue(values->getType()));
     if (call.op() == CollectiveOp::Broadcast ? !hasMaskPerLane() : w.shapeOf(call.operand()).isUniform())
       return builder.CreateExtractElement(
           values, builder.CreateAnd(w.lane(call.operand(), w.firstActive()), width - 1));
