@@ -43,13 +43,16 @@ private:
 
 class WatchedDisk : public vfs::ProxyFileSystem {
 public:
-  explicit WatchedDisk(const Source &source)
-      : ProxyFileSystem(vfs::createPhysicalFileSystem()), source(source) {}
+  WatchedDisk(const Source &source, const ClangJob &job)
+      : ProxyFileSystem(vfs::createPhysicalFileSystem()), source(source), job(job) {}
 
   ErrorOr<vfs::Status> status(const Twine &path) override { return ProxyFileSystem::status(watch(path)); }
   bool exists(const Twine &path) override { return ProxyFileSystem::exists(watch(path)); }
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
-    return ProxyFileSystem::openFileForRead(watch(path));
+    auto file = ProxyFileSystem::openFileForRead(watch(path));
+    if (file && job.isHidden && job.isHidden(path.str()))
+      return std::make_error_code(std::errc::no_such_file_or_directory);
+    return file;
   }
 
 private:
@@ -60,12 +63,13 @@ private:
   }
 
   const Source &source;
+  const ClangJob &job;
 };
 
 /// The real files, under the source, its headers and Picket's.
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Source &source, StringRef path,
                                                    const ClangJob &job) {
-  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(source));
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(source, job));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
   memory->addFile(path, 0, MemoryBuffer::getMemBuffer(source.contents, path));

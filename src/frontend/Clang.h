@@ -12,8 +12,9 @@ struct Source;
 struct ClangJob {
   std::vector<std::string> arguments; ///< For `clang -cc1`: the language, the target, the options.
   std::map<std::string, std::string_view>
-      files;              ///< Picket's own headers, by their path under `/picket`. A zero byte follows each.
-  std::string stringName; ///< What to call a source that has no name.
+      files; ///< Picket's own headers, by their path under `/picket`. A zero byte follows each.
+  bool (*isHidden)(const std::string &path) = nullptr; ///< Files on disk that are not to be found.
+  std::string stringName;                              ///< What to call a source that has no name.
 };
 
 /// Runs Clang in this process on `source` and its headers, and returns the unoptimized module, with lines,

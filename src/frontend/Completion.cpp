@@ -2,6 +2,7 @@
 
 #include "builtins/Builtins.h"
 #include "frontend/BuildLog.h"
+#include "frontend/cuda/Cuda.h"
 #include "ir/Operations.h"
 #include "ir/Printing.h"
 #include "ir/Signature.h"
@@ -46,6 +47,10 @@ void replaceCalls(Module &module, StringRef name, function_ref<void(CallInst &)>
 void completeProgram(Module &module, std::string &log) {
   separateKernels(module);
   dropUnreachedFunctions(module);
+  if (module.getModuleFlag("picket.language") == MDString::get(module.getContext(), "cuda")) {
+    cuda::resolveFunctionPointers(module);
+    dropUnreachedFunctions(module);
+  }
   lowerEventType(module);
   builtins::expandBuiltins(module);
   replaceCalls(module, "llvm.trap", [](CallInst &call) {

@@ -220,13 +220,12 @@ private:
     if (auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
       call.mutateFunctionType(assembly->getFunctionType());
     auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCasts());
-    if (!callee)
-      return;
-    call.setCalledOperand(callee);
+    if (callee)
+      call.setCalledOperand(callee);
     FunctionType *type = call.getFunctionType();
     SmallVector<Type *> parameters(type->params());
-    for (unsigned index = 0; index < std::min<size_t>(parameters.size(), callee->arg_size()); ++index) {
-      if (staysOnStack(*callee, index)) {
+    for (unsigned index = 0; index < parameters.size(); ++index) {
+      if (call.isByValArgument(index) || isa<LifetimeIntrinsic>(call)) {
         auto *cast = dyn_cast<AddrSpaceCastInst>(call.getArgOperand(index));
         call.setArgOperand(index, stackArgument(call, index));
         if (cast && cast->use_empty())

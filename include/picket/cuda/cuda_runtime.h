@@ -20,6 +20,7 @@
 #include "detail/integers.h"
 #include "detail/math.h"
 #include "detail/memory.h"
+#include "detail/packed_integers.h"
 #include "detail/registration.h"
 #include "detail/synchronization.h"
 #include "detail/warp.h"

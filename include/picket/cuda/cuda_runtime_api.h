@@ -44,6 +44,7 @@ PICKET_API(cudaDeviceReset, void);
 // Memory.
 PICKET_API(cudaMalloc, void **pointer, size_t bytes);
 PICKET_API(cudaMallocPitch, void **pointer, size_t *pitch, size_t rowBytes, size_t rows);
+PICKET_API(cudaMalloc3D, struct cudaPitchedPtr *pointer, struct cudaExtent extent);
 PICKET_API(cudaMallocManaged, void **pointer, size_t bytes,
            unsigned flags PICKET_DEFAULT(cudaMemAttachGlobal));
 PICKET_API(cudaMallocAsync, void **pointer, size_t bytes, cudaStream_t stream);
@@ -66,6 +67,8 @@ PICKET_API(cudaMemcpy2D, void *target, size_t targetPitch, const void *source, s
            size_t rowBytes, size_t rows, enum cudaMemcpyKind kind);
 PICKET_API(cudaMemcpy2DAsync, void *target, size_t targetPitch, const void *source, size_t sourcePitch,
            size_t rowBytes, size_t rows, enum cudaMemcpyKind kind, PICKET_ON_STREAM);
+PICKET_API(cudaMemcpy3D, const struct cudaMemcpy3DParms *copy);
+PICKET_API(cudaMemcpy3DAsync, const struct cudaMemcpy3DParms *copy, PICKET_ON_STREAM);
 PICKET_API(cudaMemcpyPeer, void *target, int targetDevice, const void *source, int sourceDevice,
            size_t bytes);
 PICKET_API(cudaMemcpyPeerAsync, void *target, int targetDevice, const void *source, int sourceDevice,
@@ -74,6 +77,9 @@ PICKET_API(cudaMemset, void *target, int byte, size_t bytes);
 PICKET_API(cudaMemsetAsync, void *target, int byte, size_t bytes, PICKET_ON_STREAM);
 PICKET_API(cudaMemset2D, void *target, size_t pitch, int byte, size_t rowBytes, size_t rows);
 PICKET_API(cudaMemset2DAsync, void *target, size_t pitch, int byte, size_t rowBytes, size_t rows,
+           PICKET_ON_STREAM);
+PICKET_API(cudaMemset3D, struct cudaPitchedPtr target, int byte, struct cudaExtent extent);
+PICKET_API(cudaMemset3DAsync, struct cudaPitchedPtr target, int byte, struct cudaExtent extent,
            PICKET_ON_STREAM);
 
 // Device variables.

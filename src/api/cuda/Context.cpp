@@ -20,7 +20,7 @@ std::span<Context *const> Context::all() {
     for (runtime::Device *device : runtime::devices())
       if (device->info().kind == runtime::devices().front()->info().kind)
         made.push_back(new Context(*device, made.size()));
-    started = true;
+    started = !made.empty();
     return new std::vector(std::move(made));
   }();
   require(!contexts->empty(), cudaErrorNoDevice);
@@ -40,15 +40,9 @@ Context &Context::current() {
 }
 
 void Context::drain() {
-  if (!started)
-    return;
-  // An exiting thread has already destroyed the thread-local objects that compilers and devices use.
-  std::thread([] {
-    guarded([] {
-      for (Context *context : all())
-        guarded([&] { context->synchronize(); });
-    });
-  }).join();
+  if (started)
+    for (Context *context : all())
+      guarded([&] { context->synchronize(); });
 }
 
 void Context::select() { selectedNumber = number; }

@@ -29,7 +29,7 @@ public:
   /// The calling thread's. Throws the status of a kernel that has failed, until the device is reset.
   static Context &current();
 
-  /// Waits for the work of all devices without running any of it on the calling thread.
+  /// Waits for the work of all devices. Failures are printed.
   static void drain();
 
   void select();

@@ -9,45 +9,51 @@ using namespace picket::cudart;
 
 namespace {
 
-/// `rows` runs of `rowBytes` each. A plain copy has one.
-struct Shape {
-  size_t rowBytes;
-  size_t rows = 1;
-
-  bool empty() const { return rowBytes == 0 || rows == 0; }
+/// Where a copy reads or writes. A plain copy is a box of one row.
+struct Place {
+  const void *start;
+  size_t rowPitch;
+  size_t slicePitch = 0;
 };
 
-/// One end of a copy, checked against its region.
+Place placeIn(const cudaPitchedPtr &memory, cudaPos position = {}) {
+  size_t slicePitch = memory.pitch * memory.ysize;
+  return {static_cast<char *>(memory.ptr) + position.z * slicePitch + position.y * memory.pitch + position.x,
+          memory.pitch, slicePitch};
+}
+
+/// A place that has been checked against its region. `extent` counts bytes, rows and slices.
 struct Side {
-  Side(const void *pointer, size_t pitch, Shape shape, bool mustBeKnown)
-      : start(addressOf(pointer)), pitch(pitch), region(findRegion(pointer)) {
-    require(pitch >= shape.rowBytes, cudaErrorInvalidPitchValue);
-    require(region || (pointer && !mustBeKnown));
-    size_t extent = llvm::SaturatingMultiplyAdd(pitch, shape.rows - 1, shape.rowBytes);
-    require(!region || extent <= region->bytes - (start - region->start));
+  Side(Place place, ir::Size3 extent, bool mustBeKnown)
+      : layout{addressOf(place.start), place.rowPitch, place.slicePitch}, region(findRegion(place.start)) {
+    require(place.rowPitch >= extent[0], cudaErrorInvalidPitchValue);
+    require(region || (place.start && !mustBeKnown));
+    size_t slice = llvm::SaturatingMultiplyAdd(place.rowPitch, extent[1] - 1, extent[0]);
+    size_t bytes = llvm::SaturatingMultiplyAdd(place.slicePitch, extent[2] - 1, slice);
+    require(!region || bytes <= region->bytes - (layout.offset - region->start));
   }
 
   bool isOnDevice() const { return region && region->isOnDevice(); }
-  void *host(size_t offset) const { return reinterpret_cast<void *>(start + offset); }
 
-  runtime::Address start;
-  size_t pitch;
+  runtime::BoxLayout layout; ///< Its offset is an address.
   std::optional<Region> region;
 };
+
+void *onHost(runtime::Address address) { return reinterpret_cast<void *>(address); }
 
 enum class Return { AtOnce, WhenDone };
 
 void copyRun(runtime::Stream &stream, const Side &target, size_t to, const Side &source, size_t from,
              size_t bytes) {
   if (target.isOnDevice() && source.isOnDevice()) {
-    stream.copy(target.start + to, source.start + from, bytes);
+    stream.copy(to, from, bytes);
   } else if (target.isOnDevice()) {
-    stream.write(target.start + to, source.host(from), bytes);
+    stream.write(to, onHost(from), bytes);
   } else if (source.isOnDevice()) {
-    stream.read(target.host(to), source.start + from, bytes);
+    stream.read(onHost(to), from, bytes);
   } else {
     stream.finish();
-    std::memmove(target.host(to), source.host(from), bytes);
+    std::memmove(onHost(to), onHost(from), bytes);
   }
 }
 
@@ -57,34 +63,31 @@ void submit(Stream &stream, runtime::Work work, Return when) {
     stream.context.wait(stream, done);
 }
 
-void copy(void *targetPointer, size_t targetPitch, const void *sourcePointer, size_t sourcePitch, Shape shape,
-          cudaMemcpyKind kind, cudaStream_t handle, Return when) {
+void copy(Place into, Place outOf, ir::Size3 extent, cudaMemcpyKind kind, cudaStream_t handle, Return when) {
   StreamPtr stream = findStream(handle);
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
-  if (shape.empty())
+  if (llvm::is_contained(extent, 0))
     return;
-  Side target(targetPointer, targetPitch, shape,
-              kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
-  Side source(sourcePointer, sourcePitch, shape,
-              kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+  Side target(into, extent, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
+  Side source(outOf, extent, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
   // Programs rely on it that a copy is done with pageable memory when the call returns.
   if (!target.region || !source.region)
     when = Return::WhenDone;
   submit(
       *stream,
       [=](runtime::Device &, runtime::Stream &work) {
-        runtime::forEachRun(
-            {shape.rowBytes, shape.rows, 1}, {0, target.pitch, 0}, {0, source.pitch, 0},
-            [&](size_t to, size_t from, size_t bytes) { copyRun(work, target, to, source, from, bytes); });
+        runtime::forEachRun(extent, target.layout, source.layout, [&](size_t to, size_t from, size_t bytes) {
+          copyRun(work, target, to, source, from, bytes);
+        });
       },
       when);
 }
 
-void fill(void *pointer, size_t pitch, int value, Shape shape, cudaStream_t handle, Return when) {
+void fill(Place place, int value, ir::Size3 extent, cudaStream_t handle, Return when) {
   StreamPtr stream = findStream(handle);
-  if (shape.empty())
+  if (llvm::is_contained(extent, 0))
     return;
-  Side target(pointer, pitch, shape, true);
+  Side target(place, extent, true);
   if (target.region->kind == Region::Kind::Device)
     when = Return::AtOnce;
   submit(
@@ -92,18 +95,25 @@ void fill(void *pointer, size_t pitch, int value, Shape shape, cudaStream_t hand
       [=, pattern = static_cast<std::byte>(value)](runtime::Device &, runtime::Stream &work) {
         if (!target.isOnDevice())
           work.finish();
-        runtime::forEachRun({shape.rowBytes, shape.rows, 1}, {0, pitch, 0}, {0, pitch, 0},
-                            [&](size_t to, size_t, size_t bytes) {
-                              if (target.isOnDevice())
-                                work.fill(target.start + to, {&pattern, 1}, bytes);
-                              else
-                                std::memset(target.host(to), value, bytes);
-                            });
+        runtime::forEachRun(extent, target.layout, target.layout, [&](size_t to, size_t, size_t bytes) {
+          if (target.isOnDevice())
+            work.fill(to, {&pattern, 1}, bytes);
+          else
+            std::memset(onHost(to), value, bytes);
+        });
       },
       when);
 }
 
-void *placeIn(const void *symbol, size_t offset, size_t bytes, cudaStream_t handle) {
+cudaError_t copyBox(const cudaMemcpy3DParms *box, cudaStream_t stream, Return when) {
+  return guarded([&] {
+    require(box && !box->srcArray && !box->dstArray);
+    copy(placeIn(box->dstPtr, box->dstPos), placeIn(box->srcPtr, box->srcPos),
+         {box->extent.width, box->extent.height, box->extent.depth}, box->kind, stream, when);
+  });
+}
+
+void *addressIn(const void *symbol, size_t offset, size_t bytes, cudaStream_t handle) {
   runtime::Variable variable = findVariable(findStream(handle)->context, symbol);
   require(offset <= variable.bytes && bytes <= variable.bytes - offset);
   return reinterpret_cast<void *>(variable.address + offset);
@@ -113,7 +123,8 @@ cudaError_t toSymbol(const void *symbol, const void *source, size_t bytes, size_
                      cudaStream_t stream, Return when) {
   return guarded([&] {
     require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
-    copy(placeIn(symbol, offset, bytes, stream), bytes, source, bytes, {bytes}, kind, stream, when);
+    copy({addressIn(symbol, offset, bytes, stream), bytes}, {source, bytes}, {bytes, 1, 1}, kind, stream,
+         when);
   });
 }
 
@@ -121,7 +132,8 @@ cudaError_t fromSymbol(void *target, const void *symbol, size_t bytes, size_t of
                        cudaStream_t stream, Return when) {
   return guarded([&] {
     require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection);
-    copy(target, bytes, placeIn(symbol, offset, bytes, stream), bytes, {bytes}, kind, stream, when);
+    copy({target, bytes}, {addressIn(symbol, offset, bytes, stream), bytes}, {bytes, 1, 1}, kind, stream,
+         when);
   });
 }
 
@@ -139,15 +151,21 @@ cudaError_t cudaMemcpyAsync(void *target, const void *source, size_t bytes, cuda
 cudaError_t cudaMemcpy2D(void *target, size_t targetPitch, const void *source, size_t sourcePitch,
                          size_t rowBytes, size_t rows, cudaMemcpyKind kind) {
   return guarded([&] {
-    copy(target, targetPitch, source, sourcePitch, {rowBytes, rows}, kind, nullptr, Return::WhenDone);
+    copy({target, targetPitch}, {source, sourcePitch}, {rowBytes, rows, 1}, kind, nullptr, Return::WhenDone);
   });
 }
 
 cudaError_t cudaMemcpy2DAsync(void *target, size_t targetPitch, const void *source, size_t sourcePitch,
                               size_t rowBytes, size_t rows, cudaMemcpyKind kind, cudaStream_t stream) {
   return guarded([&] {
-    copy(target, targetPitch, source, sourcePitch, {rowBytes, rows}, kind, stream, Return::AtOnce);
+    copy({target, targetPitch}, {source, sourcePitch}, {rowBytes, rows, 1}, kind, stream, Return::AtOnce);
   });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) { return copyBox(copy, nullptr, Return::WhenDone); }
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream) {
+  return copyBox(copy, stream, Return::AtOnce);
 }
 
 cudaError_t cudaMemcpyPeer(void *target, int targetDevice, const void *source, int sourceDevice,
@@ -173,16 +191,28 @@ cudaError_t cudaMemsetAsync(void *target, int byte, size_t bytes, cudaStream_t s
 }
 
 cudaError_t cudaMemset2D(void *target, size_t pitch, int byte, size_t rowBytes, size_t rows) {
-  return guarded([&] { fill(target, pitch, byte, {rowBytes, rows}, nullptr, Return::WhenDone); });
+  return guarded([&] { fill({target, pitch}, byte, {rowBytes, rows, 1}, nullptr, Return::WhenDone); });
 }
 
 cudaError_t cudaMemset2DAsync(void *target, size_t pitch, int byte, size_t rowBytes, size_t rows,
                               cudaStream_t stream) {
-  return guarded([&] { fill(target, pitch, byte, {rowBytes, rows}, stream, Return::AtOnce); });
+  return guarded([&] { fill({target, pitch}, byte, {rowBytes, rows, 1}, stream, Return::AtOnce); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr target, int byte, cudaExtent extent) {
+  return guarded([&] {
+    fill(placeIn(target), byte, {extent.width, extent.height, extent.depth}, nullptr, Return::WhenDone);
+  });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr target, int byte, cudaExtent extent, cudaStream_t stream) {
+  return guarded([&] {
+    fill(placeIn(target), byte, {extent.width, extent.height, extent.depth}, stream, Return::AtOnce);
+  });
 }
 
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
-  return guarded([&] { give(pointer, placeIn(symbol, 0, 0, nullptr)); });
+  return guarded([&] { give(pointer, addressIn(symbol, 0, 0, nullptr)); });
 }
 
 cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol) {

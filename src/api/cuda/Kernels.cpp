@@ -41,27 +41,31 @@ runtime::Grid makeGrid(dim3 grid, dim3 block, size_t sharedBytes) {
 }
 
 /// A pointer into the host's copy of a managed variable becomes one into the device's.
-runtime::Address translate(const void *pointerBytes, std::span<const Mirror> mirrors) {
+runtime::Address translate(const void *pointerBytes, std::span<Mirror> mirrors) {
   runtime::Address address = 0;
   std::memcpy(&address, pointerBytes, sizeof address);
-  for (const Mirror &mirror : mirrors)
-    if (size_t offset = address - addressOf(mirror.host); offset < mirror.onDevice.bytes)
+  for (Mirror &mirror : mirrors) {
+    if (size_t offset = address - addressOf(mirror.host); offset < mirror.onDevice.bytes) {
+      mirror.used = true;
       return mirror.onDevice.address + offset;
+    }
+  }
   return address;
 }
 
-std::vector<runtime::KernelArgument> copyArguments(const LoadedKernel &loaded, void **values) {
+std::vector<runtime::KernelArgument> copyArguments(const ir::Signature &kernel, void **values,
+                                                   std::span<Mirror> mirrors) {
   std::vector<runtime::KernelArgument> arguments;
-  for (const ir::Parameter &parameter : loaded.kernel.signature->parameters) {
+  for (const ir::Parameter &parameter : kernel.parameters) {
     require(values && values[arguments.size()]);
     const auto *value = static_cast<const char *>(values[arguments.size()]);
     if (parameter.kind != ir::ParameterKind::Value) {
-      arguments.emplace_back(runtime::PointerArgument{translate(value, loaded.mirrors)});
+      arguments.emplace_back(runtime::PointerArgument{translate(value, mirrors)});
       continue;
     }
     std::string bytes(value, parameter.size);
     for (size_t offset : parameter.pointerOffsets) {
-      runtime::Address address = translate(value + offset, loaded.mirrors);
+      runtime::Address address = translate(value + offset, mirrors);
       std::memcpy(&bytes[offset], &address, sizeof address);
     }
     arguments.emplace_back(runtime::ValueArgument{.bytes = std::move(bytes)});
@@ -103,14 +107,16 @@ cudaError_t picket_cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, v
     runtime::Grid shape = makeGrid(grid, block, sharedBytes);
     std::shared_ptr<LoadedKernel> loaded = findKernel(context, kernel);
     require(sharedBytes <= loaded->maxDynamicSharedBytes);
-    runtime::Work work = runtime::launch(loaded->kernel, shape, copyArguments(*loaded, arguments));
+    std::vector<Mirror> mirrors = loaded->mirrors;
+    runtime::Work work =
+        runtime::launch(loaded->kernel, shape, copyArguments(*loaded->kernel.signature, arguments, mirrors));
+    std::erase_if(mirrors, [](const Mirror &mirror) { return !mirror.used; });
     if (loaded->mayAssert)
       context.mayAssert = true;
-    if (loaded->mirrors.empty())
+    if (mirrors.empty())
       context.enqueue(*target, {.work = std::move(work)});
     else // The host may use its copies as soon as the call returns.
-      context.wait(*target,
-                   context.enqueue(*target, {.work = withMirrors(std::move(work), loaded->mirrors)}));
+      context.wait(*target, context.enqueue(*target, {.work = withMirrors(std::move(work), mirrors)}));
   });
 }
 

@@ -47,6 +47,14 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t rowBytes, size
   });
 }
 
+cudaError_t cudaMalloc3D(cudaPitchedPtr *pointer, cudaExtent extent) {
+  if (cudaError_t status =
+          guarded([&] { give(pointer, cudaPitchedPtr{nullptr, 0, extent.width, extent.height}); }))
+    return status;
+  return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width,
+                         llvm::SaturatingMultiply(extent.height, extent.depth));
+}
+
 cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags) {
   return guarded([&] {
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);

@@ -4,6 +4,8 @@
 #include "api/cuda/Regions.h"
 #include "frontend/Frontend.h"
 #include "frontend/cuda/Image.h"
+#include "ir/OwnedModule.h"
+#include "ir/Reach.h"
 
 #include <picket/cuda/detail/program_hooks.h>
 
@@ -70,11 +72,16 @@ runtime::Variable variableOf(const runtime::Program &program, std::string_view n
   return *variable;
 }
 
-/// A program may return from `main` with kernels still queued, and they must run, print and be checked. An
-/// `atexit` handler would come too late: statics that were made after it, such as LLVM's, are gone by then.
-struct DrainAtExit {
-  ~DrainAtExit() { Context::drain(); }
-};
+std::vector<Mirror> mirrorsFor(const Unit &unit, const runtime::Program &program, const std::string &kernel) {
+  if (unit.managed.empty())
+    return {};
+  ir::OwnedModule module = program.module().load();
+  auto reached = ir::reachedFrom({module->getFunction(kernel)});
+  std::vector<Mirror> mirrors;
+  for (const auto &[name, host] : unit.managed)
+    mirrors.push_back({host, variableOf(program, name), reached.contains(module->getNamedGlobal(name))});
+  return mirrors;
+}
 
 } // namespace
 
@@ -91,8 +98,7 @@ std::shared_ptr<LoadedKernel> findKernel(Context &context, const void *stub) {
   require(program.module().findKernel(symbol.name), cudaErrorInvalidDeviceFunction);
   auto loaded = std::make_shared<LoadedKernel>();
   loaded->kernel = program.kernel(symbol.name);
-  for (const auto &[name, host] : unit.managed)
-    loaded->mirrors.push_back({host, variableOf(program, name)});
+  loaded->mirrors = mirrorsFor(unit, program, symbol.name);
   loaded->mayAssert = std::ranges::any_of(unit.images, &Image::asserts);
   loaded->maxDynamicSharedBytes =
       defaultSharedBytes - std::min(defaultSharedBytes, loaded->kernel.signature->staticLocalBytes);
@@ -124,7 +130,7 @@ void unloadModules(const Context &context) {
 using namespace picket::cudart;
 
 void **picketCudaAddImage(const void *packed) {
-  thread_local DrainAtExit drainAtExit;
+
   File *file = nullptr;
   guarded([&] {
     Image image = picket::frontend::cuda::readImage(static_cast<const char *>(packed));
@@ -144,11 +150,12 @@ void picketCudaRemoveImage(void **handle) {
   const auto *file = reinterpret_cast<const File *>(handle);
   if (!file)
     return;
+  // A program may return from `main` with kernels still queued, and they must run, print and be checked.
   Context::drain();
   std::lock_guard lock(registry().mutex);
   for (auto *symbols : {&registry().kernels, &registry().variables})
     std::erase_if(*symbols, [&](const auto &entry) { return entry.second.file == file; });
-  // What was built stays: the process may be exiting, with the devices' statics gone.
+  // What was built stays, since the unit's other files may still use it.
   file->unit->images.remove_if([&](const Image &image) { return &image == file->image; });
 }
 

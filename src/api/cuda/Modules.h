@@ -11,6 +11,7 @@ namespace picket::cudart {
 struct Mirror {
   void *host;
   runtime::Variable onDevice;
+  bool used; ///< The kernel names it, or its arguments point into it.
 };
 
 struct LoadedKernel {

@@ -10,6 +10,8 @@
 #include "support/Error.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 using namespace llvm;
@@ -37,10 +39,7 @@ void takeOptions(const Source &source, ClangJob &job) {
   for (size_t index = 0; index < options.size(); ++index) {
     StringRef option = options[index];
     bool hasValue = index + 1 < options.size();
-    if (option.starts_with("-I") &&
-        isToolkitFolder(option == "-I" && hasValue ? options[index + 1] : option.substr(2).str())) {
-      index += option == "-I";
-    } else if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option)) {
+    if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option)) {
       continue;
     } else if ((option == "-include" || option == "-isystem") && hasValue) {
       job.arguments.insert(job.arguments.end(), {option.str(), options[++index]});
@@ -62,8 +61,21 @@ void takeOptions(const Source &source, ClangJob &job) {
   }
 }
 
+/// A guess, which only decides whether the file gets the standard headers that it did not ask for.
+bool hasHostCode(StringRef text) { return text.contains("<<<") || text.contains(" main("); }
+
+/// A toolkit may share a folder such as /usr/include with other headers, so its own are told by their notice.
+bool isToolkitHeader(const std::string &path) {
+  for (StringRef folder = path; !(folder = sys::path::parent_path(folder)).empty();) {
+    if (isToolkitFolder(folder.str())) {
+      auto text = MemoryBuffer::getFile(path);
+      return text && (*text)->getBuffer().take_front(1000).contains_insensitive("NVIDIA Corp");
+    }
+  }
+  return false;
+}
+
 ClangJob makeJob(const Source &source) {
-  // Picket's headers come before all others, so that a toolkit's are never found.
   ClangJob job{.arguments = {"-x",
                              "cuda",
                              "-fcuda-is-device",
@@ -85,6 +97,7 @@ ClangJob makeJob(const Source &source) {
                              "-relaxed-aliasing",
                              "-I/picket/cuda"},
                .files = embeddedHeaders(),
+               .isHidden = isToolkitHeader,
                .stringName = "program.cu"};
   append_range(job.arguments, dialectArguments());
   append_range(job.arguments, systemHeaderArguments());
@@ -106,7 +119,7 @@ bool isToolkitFolder(const std::string &folder) { return sys::fs::exists(folder 
 
 ir::OwnedModule translate(const Source &source, std::string &log) {
   ClangJob job = makeJob(source);
-  if (!StringRef(source.contents).contains("<<<") && !is_contained(job.arguments, "-DPICKET_CUDA_PROGRAM"))
+  if (!hasHostCode(source.contents) && !is_contained(job.arguments, "-DPICKET_CUDA_PROGRAM"))
     job.arguments.emplace_back("-DPICKET_CUDA_KERNELS_ONLY");
   ir::OwnedModule module = runClang(source, job, log);
 

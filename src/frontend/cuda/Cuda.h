@@ -12,6 +12,9 @@ inline constexpr std::string_view hostTriple = "x86_64-pc-linux-gnu";
 /// The device's half of a CUDA file. Throws InvalidOptions, or BuildFailed with the log.
 ir::OwnedModule translate(const Source &source, std::string &log);
 
+/// Turns a linked program's calls through pointers into direct ones.
+void resolveFunctionPointers(llvm::Module &module);
+
 /// The arguments with which both halves of a CUDA file must be compiled, for Clang's driver or `-cc1`.
 std::vector<std::string> dialectArguments();
 

@@ -83,9 +83,15 @@ void describeVariables(Module &module) {
       if (auto *variable = dyn_cast<GlobalVariable>(entry->stripPointerCasts());
           variable && variable->isDiscardableIfUnused())
         variable->setLinkage(GlobalValue::WeakAnyLinkage);
-  for (GlobalVariable &variable : module.globals())
+  takeList(module, "__clang_gpu_used_external");
+  for (GlobalVariable &variable : module.globals()) {
     if (variable.isExternallyInitialized())
       variable.setConstant(false);
+    // Code that Clang generated before it saw the host's use still has the old name.
+    if (GlobalVariable *stale = module.getNamedGlobal(hostName(variable.getName()));
+        stale && stale != &variable)
+      stale->replaceAllUsesWith(&variable);
+  }
 }
 
 void describeKernels(Module &module) {

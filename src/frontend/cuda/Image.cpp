@@ -45,8 +45,7 @@ std::string packImage(const ir::KernelModule &module, bool relocatable) {
   ir::OwnedModule copy = module.load();
   json::Object renamed, managed;
   for (GlobalObject &global : copy->global_objects()) {
-    // Clang adds one of these and the file's identifier.
-    StringRef name = global.getName().split("__static__").first.split("__intern__").first;
+    StringRef name = hostName(global.getName());
     if (name != global.getName())
       renamed[name] = global.getName();
     if (global.hasMetadata(managedMetadata) && !global.isDeclaration())

@@ -14,6 +14,12 @@ inline constexpr llvm::StringLiteral managedMetadata = "picket.managed";
 /// A module flag: some kernel has an `assert`.
 inline constexpr llvm::StringLiteral assertsFlag = "picket.cuda.asserts";
 
+/// In relocatable code Clang adds the file's identifier to the name of a static kernel or variable that the
+/// host uses. This is the name without it.
+inline llvm::StringRef hostName(llvm::StringRef name) {
+  return name.split("__static__").first.split("__intern__").first;
+}
+
 /// Keeps the variables that the host can name, makes `__constant__` ones writable, and marks managed ones.
 void describeVariables(llvm::Module &module);
 

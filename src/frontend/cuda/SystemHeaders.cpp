@@ -17,16 +17,19 @@ std::vector<std::string> askDriver() {
   clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options,
                                        new clang::IgnoringDiagConsumer);
   clang::driver::Driver driver(hostCompiler(), hostTriple, diagnostics);
-  std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(
-      {"clang++", "--driver-mode=g++", "--no-default-config", "-fsyntax-only", "-xc++", "-"}));
-  std::string clangHeaders = driver.ResourceDir + "/include";
+  std::unique_ptr<clang::driver::Compilation> compilation(
+      driver.BuildCompilation({"clang++", "--driver-mode=g++", "--no-default-config", "-nobuiltininc",
+                               "-fsyntax-only", "-xc++", "-"}));
+  // Clang's C headers stand between the C++ library's and the C library's.
   std::vector<std::string> arguments = {"-internal-isystem", "/picket/clang/cuda_wrappers"};
+  std::vector<std::string> forC = {"-internal-isystem", "/picket/clang"};
   for (const clang::driver::Command &job : compilation->getJobs())
     for (auto [option, folder] : zip(job.getArguments(), drop_begin(job.getArguments())))
       if (StringRef(option).starts_with("-internal-") && StringRef(option).ends_with("isystem"))
-        arguments.insert(arguments.end(), {option, folder == clangHeaders ? "/picket/clang" : folder});
+        append_values(StringRef(folder).contains("/c++/") ? arguments : forC, option, folder);
+  append_range(arguments, forC);
   // For the rest of Clang's own, such as the SSE intrinsics of host code.
-  arguments.insert(arguments.end(), {"-idirafter", clangHeaders});
+  append_values(arguments, "-idirafter", driver.ResourceDir + "/include");
   return arguments;
 }
 

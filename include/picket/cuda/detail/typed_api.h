@@ -38,6 +38,16 @@ cudaError_t cudaHostGetDevicePointer(Element **devicePointer, void *hostPointer,
   return cudaHostGetDevicePointer((void **)devicePointer, hostPointer, flags);
 }
 
+inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, cudaMemLocation place, unsigned,
+                                        cudaStream_t stream = 0) {
+  return cudaMemPrefetchAsync(pointer, bytes, place.id, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise advice,
+                                 cudaMemLocation place) {
+  return cudaMemAdvise(pointer, bytes, advice, place.id);
+}
+
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) {
   return cudaEventCreateWithFlags(event, flags);
 }
