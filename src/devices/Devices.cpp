@@ -1,5 +1,6 @@
 // The one place that knows every device.
 
+#include "devices/check/CheckDevice.h"
 #include "devices/cpu/run/CpuDevice.h"
 #include "devices/cuda/run/CudaDevice.h"
 #include "runtime/Device.h"
@@ -20,6 +21,8 @@ std::vector<Device *> findDevices() {
       found.push_back(gpu.release());
   if (!only || *only == "cpu")
     found.push_back(cpu::createDevice().release());
+  if (only == "check")
+    found.push_back(check::createDevice().release());
   return found;
 }
 

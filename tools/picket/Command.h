@@ -45,6 +45,7 @@ public:
 
 std::unique_ptr<Command> devicesCommand();
 std::unique_ptr<Command> runCommand();
+std::unique_ptr<Command> checkCommand();
 std::unique_ptr<Command> execCommand();
 std::unique_ptr<Command> compileCommand();
 std::unique_ptr<Command> ccCommand();

@@ -17,7 +17,7 @@ namespace {
 constexpr int failed = 1, calledWrongly = 2;
 
 constexpr std::array commandTable{
-    devicesCommand, runCommand, ccCommand, execCommand,
+    devicesCommand, runCommand, checkCommand, ccCommand, execCommand,
     compileCommand, // In the order of the help text.
 };
 

@@ -1,0 +1,1 @@
+picket_component(picket_check)

@@ -1,0 +1,230 @@
+#include "devices/check/CheckDevice.h"
+
+#include "devices/check/compile/Compile.h"
+#include "devices/check/report/Formats.h"
+#include "devices/check/report/Journal.h"
+#include "devices/check/report/Suppressions.h"
+#include "devices/check/run/Scheduler.h"
+#include "devices/jit/HostMemory.h"
+#include "devices/jit/HostStream.h"
+#include "ir/OwnedModule.h"
+#include "support/Settings.h"
+
+#include <cfenv>
+
+namespace picket::check {
+namespace {
+
+/// What all of a device's streams share. They take turns at it.
+struct Checker {
+  const Options options;
+  const Listener listener;
+  const Suppressions suppressions{options.suppressions};
+  const jit::HostTarget target = jit::HostTarget::fromSettings();
+  std::mutex mutex;
+  Buffers buffers;
+  Time now = 1;
+};
+
+/// Tells the checker of some memory for as long as it lives.
+class Registration {
+public:
+  Registration(Checker &checker, Address base, size_t bytes, bool written, const std::string &name = "")
+      : checker(checker) {
+    std::lock_guard lock(checker.mutex);
+    buffer = &checker.buffers.add(base, bytes, written);
+    buffer->name = name;
+  }
+  Registration(const Registration &) = delete;
+  Registration &operator=(const Registration &) = delete;
+  ~Registration() {
+    std::lock_guard lock(checker.mutex);
+    checker.buffers.remove(*buffer);
+  }
+
+private:
+  Checker &checker;
+  Buffer *buffer;
+};
+
+class CheckedAllocation final : public runtime::Allocation {
+public:
+  CheckedAllocation(Checker &checker, std::unique_ptr<Allocation> owned, size_t bytes, bool written)
+      : memory(std::move(owned)), registration(checker, memory->address(), bytes, written) {}
+  Address address() const override { return memory->address(); }
+
+private:
+  std::unique_ptr<Allocation> memory;
+  Registration registration;
+};
+
+class CheckProgram;
+
+class CheckKernel final : public runtime::DeviceKernel {
+public:
+  CheckKernel(const CheckProgram &program, const ir::Signature &signature, const runtime::KernelInfo &facts)
+      : program(program), signature(signature), facts(facts) {}
+  const runtime::KernelInfo &info() const override { return facts; }
+
+  const CheckProgram &program;
+  const ir::Signature &signature;
+  runtime::KernelInfo facts;
+  std::optional<CompiledKernel> compiled; ///< From its first launch on.
+};
+
+class CheckProgram final : public runtime::Executable {
+public:
+  CheckProgram(Checker &checker, const ir::KernelModule &source, size_t maxGroupSize)
+      : module(source), variables(module, checker.target), formats(*module.load()) {
+    for (const auto &[name, variable] : variables.all())
+      registrations.emplace_back(checker, variable.address, variable.bytes, true, name);
+    for (const ir::Signature &signature : module.kernels())
+      kernels.try_emplace(signature.name, *this, signature,
+                          runtime::KernelInfo{.maxGroupSize = maxGroupSize,
+                                              .preferredGroupSize = 256,
+                                              .subGroupSize = signature.requiredSubGroupSize.value_or(
+                                                  checker.options.subGroupSize),
+                                              .localBytes = signature.staticLocalBytes});
+  }
+
+  runtime::DeviceKernel &kernel(std::string_view name) override { return kernels.find(name)->second; }
+  std::optional<runtime::Variable> variable(std::string_view name) override { return variables.find(name); }
+
+  const ir::KernelModule module;
+  const jit::ProgramVariables variables;
+  const ir::PrintFormats formats;
+
+private:
+  std::deque<Registration> registrations;
+  std::map<std::string, CheckKernel, std::less<>> kernels;
+};
+
+class CheckStream final : public jit::HostStream {
+public:
+  explicit CheckStream(Checker &checker) : checker(checker) {}
+
+  void launch(runtime::DeviceKernel &launched, const runtime::Launch &launch) override {
+    auto &kernel = static_cast<CheckKernel &>(launched);
+    const CheckProgram &program = kernel.program;
+    std::lock_guard lock(checker.mutex);
+    if (!kernel.compiled)
+      kernel.compiled = compile(program.module, kernel.signature, checker.options, checker.target);
+    Run run({.sources = {*kernel.compiled->map, launch, checker.buffers, program.variables},
+             .options = checker.options,
+             .formats = program.formats,
+             .subGroupSize = kernel.facts.subGroupSize,
+             .isChecked = checker.options.wantsKernel(kernel.signature.sourceName) ||
+                          checker.options.wantsKernel(kernel.signature.name),
+             .start = checker.now});
+    std::fenv_t callers;
+    std::fegetenv(&callers);
+    std::fesetenv(FE_DFL_ENV);
+    try {
+      execute(run, kernel.compiled->start);
+    } catch (...) {
+      run.failure = std::current_exception();
+    }
+    std::fesetenv(&callers);
+    conclude(run);
+  }
+
+  void write(Address target, const void *source, size_t bytes) override {
+    HostStream::write(target, source, bytes);
+    noteWrite(checker, target, bytes);
+  }
+
+  void fill(Address target, std::span<const std::byte> pattern, size_t bytes) override {
+    HostStream::fill(target, pattern, bytes);
+    noteWrite(checker, target, bytes);
+  }
+
+  void copy(Address target, Address source, size_t bytes) override {
+    HostStream::copy(target, source, bytes);
+    std::lock_guard lock(checker.mutex);
+    checker.buffers.copyWritten(target, source, bytes);
+  }
+
+  static void noteWrite(Checker &checker, Address address, size_t bytes) {
+    std::lock_guard lock(checker.mutex);
+    checker.buffers.setWritten(address, bytes);
+  }
+
+private:
+  void conclude(Run &run) {
+    checker.now = run.history.now() + 1;
+    run.hideProgress();
+    if (run.halted)
+      run.memory.excuseUnwritten();
+    if (!run.output.empty()) {
+      std::fwrite(run.output.data(), 1, run.output.size(), stdout);
+      std::fflush(stdout);
+    }
+    Report report = run.faults.finish();
+    report.suppressed = std::erase_if(
+        report.findings, [&](const Finding &finding) { return checker.suppressions.covers(finding); });
+    checker.listener(report);
+    if (run.failure)
+      std::rethrow_exception(run.failure);
+  }
+
+  Checker &checker;
+};
+
+class CheckDevice final : public runtime::Device {
+public:
+  CheckDevice(const Options &options, Listener listener)
+      : checker{.options = options, .listener = std::move(listener)} {
+    deviceInfo.kind = runtime::DeviceKind::Check;
+    deviceInfo.name = "Picket checker";
+    // Programs size their launches by this, and one group would hide every race between groups.
+    deviceInfo.computeUnits = 4;
+  }
+
+  const runtime::DeviceInfo &info() const override { return deviceInfo; }
+
+  std::unique_ptr<runtime::Allocation> allocate(size_t bytes, runtime::MemoryKind kind) override {
+    std::unique_ptr<runtime::Allocation> memory = jit::allocateHostMemory(bytes);
+    // So that a kernel that uses what nothing has written does the same in every run.
+    std::memset(reinterpret_cast<void *>(memory->address()), 0, bytes);
+    // The host writes shared and pinned memory unseen.
+    return std::make_unique<CheckedAllocation>(checker, std::move(memory), bytes,
+                                               kind != runtime::MemoryKind::Device);
+  }
+
+  std::unique_ptr<runtime::Allocation> adopt(void *memory, size_t bytes) override {
+    return std::make_unique<CheckedAllocation>(checker, jit::borrowHostMemory(memory), bytes, true);
+  }
+
+  void noteHostWrite(Address address, size_t bytes) override {
+    CheckStream::noteWrite(checker, address, bytes);
+  }
+
+  std::unique_ptr<runtime::Executable> build(const ir::KernelModule &module) override {
+    return std::make_unique<CheckProgram>(checker, module, deviceInfo.maxGroupSize);
+  }
+
+  std::unique_ptr<runtime::Stream> createStream() override { return std::make_unique<CheckStream>(checker); }
+
+private:
+  Checker checker;
+  runtime::DeviceInfo deviceInfo = jit::describeHost();
+};
+
+} // namespace
+
+std::unique_ptr<runtime::Device> createDevice(const Options &options, Listener listener) {
+  return std::make_unique<CheckDevice>(options, std::move(listener));
+}
+
+std::unique_ptr<runtime::Device> createDevice() {
+  auto publish = [journal = settings::text(journalVariable), shown = Report()](const Report &report) mutable {
+    if (journal && appendToJournal(*journal, report))
+      return;
+    for (const Finding &finding : report.findings)
+      if (shown.add(finding))
+        std::fputs(toText(finding, errorStreamHasColour()).c_str(), stderr);
+  };
+  return createDevice(Options::fromSettings(), std::move(publish));
+}
+
+} // namespace picket::check

@@ -1,0 +1,70 @@
+#pragma once
+// The run-time state that instrumented code reads and writes directly. For all else it calls a hook
+// (run/Hooks.h).
+
+#include "devices/check/KernelMap.h"
+
+#include <cstddef>
+
+namespace picket::check {
+
+using Address = std::uintptr_t;
+
+/// The site that loaded an unwritten value.
+using Origin = uint32_t;
+
+/// Marks an origin that is a variable's declaration, because nothing has read the variable yet.
+inline constexpr Origin notYetRead = 1U << 31;
+
+/// What is done with a value that must have been written.
+enum class Use : uint32_t { Branch, Address, GlobalStore };
+
+/// Carries a value to or from a hook.
+struct Mailbox {
+  static constexpr size_t capacity = 256;
+  alignas(16) std::array<std::byte, capacity> value;
+  alignas(16) std::array<std::byte, capacity> unwritten; ///< A bit for each bit of the value.
+  Origin origin;
+};
+
+struct Shadow;
+
+/// The memory of one object in one launch, group or work-item. Each pointer has a region beside it.
+struct Region {
+  Address base = 0;
+  size_t bytes = 0;
+  Shadow *shadow = nullptr; ///< Null if the pointer comes from nothing known.
+  ObjectId object = 0;
+  ir::AddressSpace space = ir::GlobalSpace;
+};
+
+struct GroupState {
+  Region *launchRegions = nullptr;
+  Region *localRegions = nullptr;
+  int64_t fuel = 0; ///< Loop iterations until the next call of the `refuel` hook.
+  /// By `ir::Query` and dimension. A work-item adds its own part.
+  std::array<ir::Size3, static_cast<size_t>(ir::Query::SubGroupCount) + 1> answers{};
+  Mailbox mailbox{};
+};
+
+struct ItemState {
+  GroupState *groupState = nullptr;
+  Region *privateRegions = nullptr;
+  uint64_t *iterations = nullptr; ///< Of the loops around the place where it waits.
+  std::array<uint32_t, 3> localId{};
+  uint32_t lane = 0;
+  uint32_t subGroup = 0;
+  uint32_t subGroupSize = 0;
+  SiteId spinningIn = 0;
+
+  // What it brings to a collective, and then what it gets.
+  Origin origin = 0;
+  uint64_t value = 0;
+  uint64_t unwritten = 0;
+};
+
+/// Runs a work-item until it ends or waits. One that waits goes on as a coroutine in the memory that the
+/// `frame` hook gave it.
+using StartFunction = void *(*)(ItemState *);
+
+} // namespace picket::check

@@ -1,0 +1,54 @@
+#include "devices/check/compile/Compile.h"
+
+#include "builtins/HostMath.h"
+#include "devices/check/compile/Flatten.h"
+#include "devices/check/compile/Instrument.h"
+#include "devices/check/run/Hooks.h"
+#include "devices/jit/CodeGeneration.h"
+#include "devices/jit/ProgramVariables.h"
+#include "ir/OwnedModule.h"
+#include "ir/Passes.h"
+#include "ir/Steps.h"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace picket::check {
+namespace {
+
+/// The hooks take most of the time, so it pays to clean up after the instrumenter but not to do more.
+constexpr const char *pipeline =
+    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
+    "coro-early,cgscc(coro-split),coro-cleanup,function(simplifycfg),globaldce";
+
+/// Beyond this, optimizing the machine code would take longer than most launches.
+constexpr unsigned mostOptimizedInstructions = 20'000;
+
+void *resolve(std::string_view symbol) {
+  void *hook = hookAddress(symbol);
+  return hook ? hook : builtins::hostMathSymbol(symbol);
+}
+
+} // namespace
+
+CompiledKernel compile(const ir::KernelModule &program, const ir::Signature &kernel, const Options &options,
+                       const jit::HostTarget &target) {
+  ir::DebugOptions debug = ir::DebugOptions::fromSettings();
+  ir::OwnedModule module = program.load();
+  jit::ProgramVariables::import(*module);
+  CompiledKernel compiled{.map = instrument(*module, kernel, options)};
+  debug.after("instrument", *module);
+  ir::ensureValid(*module, "instrument");
+
+  builtins::linkHostMath(*module, target.isa());
+  target.retarget(*module);
+  std::unique_ptr<llvm::TargetMachine> machine =
+      target.makeMachine(module->getInstructionCount() > mostOptimizedInstructions ? 0 : 1);
+  ir::runPasses(*module, pipeline, machine.get());
+  debug.after("optimize", *module);
+
+  compiled.code = std::make_unique<jit::LoadedCode>(jit::emitObject(*module, *machine), resolve);
+  compiled.start = reinterpret_cast<StartFunction>(compiled.code->address(startSymbol));
+  return compiled;
+}
+
+} // namespace picket::check

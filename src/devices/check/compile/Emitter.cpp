@@ -1,0 +1,91 @@
+#include "devices/check/compile/Emitter.h"
+
+#include "devices/check/run/Hooks.h"
+#include "ir/Operations.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace picket::check {
+
+Emitter::Emitter(Function &start)
+    : IRBuilder(&start.getEntryBlock(), start.getEntryBlock().begin()), start(start) {
+  groupState = cast<Instruction>(read(getPtrTy(), inItem(offsetof(ItemState, groupState))));
+}
+
+Value *Emitter::hook(StringRef name, ArrayRef<Value *> operands, Type *result) {
+  SmallVector<Value *> all{start.getArg(0)};
+  append_range(all, operands);
+  auto types = to_vector(map_range(all, [](Value *operand) { return operand->getType(); }));
+  FunctionCallee callee = start.getParent()->getOrInsertFunction(
+      (hookPrefix + name).str(), FunctionType::get(result ? result : getVoidTy(), types, false));
+  cast<Function>(callee.getCallee())->setDoesNotThrow();
+  return CreateCall(callee, all);
+}
+
+void Emitter::when(Value *condition, function_ref<void()> body) {
+  Instruction *first = mark(condition);
+  body();
+  guards.emplace_back(first, mark(getTrue()));
+}
+
+void Emitter::suspendingHook(StringRef name, ArrayRef<Value *> operands) {
+  suspensions.push_back(mark(CreateIsNotNull(hook(name, operands, getInt32Ty()))));
+}
+
+void Emitter::returnUnless(Value *condition) { returns.push_back(mark(condition)); }
+
+BasicBlock *Emitter::makeExit() {
+  BasicBlock *exit = BasicBlock::Create(Context, "exit", &start);
+  for (ReturnInst *old : ir::collect<ReturnInst>(start))
+    ReplaceInstWithInst(old, BranchInst::Create(exit));
+  Value *null = Constant::getNullValue(getPtrTy());
+  Value *handle = null;
+  if (!suspensions.empty()) {
+    start.setPresplitCoroutine();
+    moveToEntry();
+    Value *id = CreateIntrinsic(Intrinsic::coro_id, {getInt32(0), null, null, null});
+    Value *bytes = CreateIntrinsic(Intrinsic::coro_size, {getInt64Ty()}, {});
+    Value *alignment = CreateIntrinsic(Intrinsic::coro_align, {getInt64Ty()}, {});
+    handle = CreateIntrinsic(Intrinsic::coro_begin, {id, hook("frame", {bytes, alignment}, getPtrTy())});
+  }
+  SetInsertPoint(exit);
+  if (!suspensions.empty())
+    CreateIntrinsic(Intrinsic::coro_end, {handle, getFalse(), ConstantTokenNone::get(Context)});
+  CreateRet(handle);
+  return exit;
+}
+
+void Emitter::finish() {
+  BasicBlock *exit = makeExit();
+  MDNode *rarely = MDBuilder(Context).createUnlikelyBranchWeights();
+  // Cuts the block after a mark, and leaves the builder at the open end of the first part.
+  auto cutAfter = [&](Instruction *mark) {
+    BasicBlock *rest = mark->getParent()->splitBasicBlock(mark->getNextNode());
+    mark->getParent()->getTerminator()->eraseFromParent();
+    SetInsertPoint(mark->getParent());
+    return rest;
+  };
+  // Last first, so that splitting a block never moves much of it.
+  for (auto [first, last] : reverse(guards)) {
+    BasicBlock *after = last->getParent()->splitBasicBlock(last);
+    BasicBlock *body = cutAfter(first);
+    CreateCondBr(first, body, after, rarely);
+  }
+  for (Instruction *goesOn : reverse(returns)) {
+    BasicBlock *rest = cutAfter(goesOn);
+    CreateCondBr(goesOn, rest, exit);
+  }
+  for (Instruction *waits : reverse(suspensions)) {
+    BasicBlock *rest = cutAfter(waits);
+    BasicBlock *suspension = BasicBlock::Create(Context, "suspend", &start, rest);
+    CreateCondBr(waits, suspension, rest);
+    SetInsertPoint(suspension);
+    Value *how = CreateIntrinsic(Intrinsic::coro_suspend, {ConstantTokenNone::get(Context), getFalse()});
+    CreateSwitch(how, exit)->addCase(getInt8(0), rest);
+  }
+}
+
+} // namespace picket::check

@@ -1,0 +1,54 @@
+#pragma once
+#include "devices/check/KernelState.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace picket::check {
+
+/// Builds calls of hooks and accesses to the run-time state in a `StartFunction`. The control flow that it
+/// adds is only marked until `finish`, so that analyses of the kernel's own stay valid.
+class Emitter : public llvm::IRBuilder<> {
+public:
+  explicit Emitter(llvm::Function &start);
+
+  void moveBefore(llvm::Instruction &instruction) { SetInsertPoint(&instruction); }
+  void moveAfter(llvm::Instruction &instruction) { SetInsertPoint(*instruction.getInsertionPointAfterDef()); }
+  void moveToEntry() { SetInsertPoint(groupState->getNextNode()); }
+
+  /// Addresses, for an `offsetof` of `ItemState`, `GroupState` or `Mailbox`.
+  llvm::Value *inItem(size_t offset) { return CreatePtrAdd(start.getArg(0), getInt64(offset)); }
+  llvm::Value *inGroup(size_t offset) { return CreatePtrAdd(groupState, getInt64(offset)); }
+  llvm::Value *inMailbox(size_t offset) { return inGroup(offsetof(GroupState, mailbox) + offset); }
+
+  /// Without a promise of alignment.
+  llvm::Value *read(llvm::Type *type, llvm::Value *address) {
+    return CreateAlignedLoad(type, address, llvm::Align());
+  }
+  void write(llvm::Value *value, llvm::Value *address) { CreateAlignedStore(value, address, llvm::Align()); }
+
+  /// Passes the work-item before the operands. A null `result` is `void`.
+  llvm::Value *hook(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> operands,
+                    llvm::Type *result = nullptr);
+
+  /// `body` may emit anything but values for later use. It is expected to run rarely.
+  void when(llvm::Value *condition, llvm::function_ref<void()> body);
+
+  /// Calls a hook that says whether the work-item has to wait, and suspends it if so.
+  void suspendingHook(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> operands);
+  void returnUnless(llvm::Value *condition);
+
+  /// Adds the control flow, and makes the function a coroutine if it ever suspends.
+  void finish();
+
+private:
+  llvm::Instruction *mark(llvm::Value *condition) { return Insert(new llvm::FreezeInst(condition)); }
+  llvm::BasicBlock *makeExit();
+
+  llvm::Function &start;
+  llvm::Instruction *groupState;
+  std::vector<std::pair<llvm::Instruction *, llvm::Instruction *>> guards;
+  std::vector<llvm::Instruction *> suspensions;
+  std::vector<llvm::Instruction *> returns;
+};
+
+} // namespace picket::check

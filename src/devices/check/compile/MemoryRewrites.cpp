@@ -1,0 +1,175 @@
+// A value passes between the kernel and memory through the mailbox, and a hook does the rest.
+
+#include "devices/check/compile/Names.h"
+#include "devices/check/compile/Padding.h"
+#include "devices/check/compile/Rewriter.h"
+#include "devices/check/compile/Variables.h"
+#include "devices/check/order/Event.h"
+
+using namespace llvm;
+
+namespace picket::check {
+namespace {
+
+/// `bytes` is 0 if it is not known.
+Usage usageOf(bool writes, MaybeAlign alignment, uint64_t bytes) {
+  return {writes, std::min(Log2(commonAlignment(alignment.valueOrOne(), bytes)), Usage::widestCell)};
+}
+
+template <class Access>
+void redirect(Access &access, Value *address) {
+  access.setOperand(Access::getPointerOperandIndex(), address);
+  access.setAlignment(Align());
+  access.setVolatile(false);
+  access.dropUnknownNonDebugMetadata();
+}
+
+} // namespace
+
+uint64_t Rewriter::bytesOf(Type *type) const {
+  uint64_t bytes = start.getDataLayout().getTypeStoreSize(type);
+  if (bytes > Mailbox::capacity)
+    refuse("a load or store of " + std::to_string(bytes) + " bytes");
+  return bytes;
+}
+
+/// A hook's first operands: the region and the address.
+Rewriter::Operands Rewriter::target(Value *pointer, Instruction &at, const Usage &usage) {
+  requireWritten(pointer, Use::Address, at);
+  provenance.noteUsage(pointer, usage);
+  return {provenance.regionOf(pointer), emitter.CreatePtrToInt(pointer, emitter.getInt64Ty())};
+}
+
+void Rewriter::callSized(StringRef hook, Operands operands, const Instruction &access, uint64_t bytes) {
+  operands.push_back(emitter.getInt32(sites.add({.mayHoldPadding = mayHoldPadding(access)}, access)));
+  if (!access.isVolatile() && isPowerOf2_64(bytes) && bytes <= 1U << Usage::widestCell) {
+    emitter.hook((hook + Twine(bytes)).str(), operands);
+    return;
+  }
+  operands.push_back(emitter.getInt64(bytes));
+  emitter.hook(access.isVolatile() ? (hook + "_volatile").str() : hook.str(), operands);
+}
+
+/// Puts a value's taint, but not the value, into the mailbox.
+void Rewriter::send(Value *value) {
+  Taint taint = definedness.of(value);
+  unsigned bits = start.getDataLayout().getTypeSizeInBits(value->getType());
+  if (bits % 8 != 0)
+    taint.bits = emitter.CreateZExt(emitter.CreateBitCast(taint.bits, emitter.getIntNTy(bits)),
+                                    emitter.getIntNTy(alignTo(bits, 8)));
+  emitter.write(taint.bits, emitter.inMailbox(offsetof(Mailbox, unwritten)));
+  if (!taint.isClean())
+    emitter.write(taint.origin, emitter.inMailbox(offsetof(Mailbox, origin)));
+}
+
+Taint Rewriter::receiveTaint(Type *type) {
+  Type *bitsType = definedness.bitsType(type);
+  unsigned bits = start.getDataLayout().getTypeSizeInBits(type);
+  Value *unwritten = emitter.read(bits % 8 != 0 ? emitter.getIntNTy(alignTo(bits, 8)) : bitsType,
+                                  emitter.inMailbox(offsetof(Mailbox, unwritten)));
+  if (bits % 8 != 0)
+    unwritten = emitter.CreateBitCast(emitter.CreateTrunc(unwritten, emitter.getIntNTy(bits)), bitsType);
+  return {unwritten, emitter.read(emitter.getInt32Ty(), emitter.inMailbox(offsetof(Mailbox, origin)))};
+}
+
+void Rewriter::visitLoad(LoadInst &load) {
+  if (const MDNode *tag = unwrittenVariable(load)) {
+    if (!load.use_empty()) {
+      SiteId declaration = sites.add({.kind = SiteKind::Variable,
+                                      .place = sites.placeOf(taggedDeclaration(*tag)),
+                                      .variable = taggedName(*tag)});
+      definedness.set(&load, {Constant::getAllOnesValue(definedness.bitsType(load.getType())),
+                              emitter.getInt32(declaration | notYetRead)});
+    }
+    return replace(load);
+  }
+  if (std::optional<size_t> offset = provenance.argumentOffset(load))
+    return redirect(load, provenance.argumentAddress(*offset));
+  Value *pointer = load.getPointerOperand();
+  uint64_t bytes = bytesOf(load.getType());
+  keepInLockstep(load, pointer);
+  callSized("load", target(pointer, load, usageOf(false, load.getAlign(), bytes)), load, bytes);
+  definedness.set(&load, receiveTaint(load.getType()));
+  redirect(load, emitter.inMailbox(offsetof(Mailbox, value)));
+}
+
+void Rewriter::visitStore(StoreInst &store) {
+  Value *pointer = store.getPointerOperand();
+  Value *value = store.getValueOperand();
+  uint64_t bytes = bytesOf(value->getType());
+  map.hasAtomics |= store.isVolatile() && map.volatileIsAtomic;
+  keepInLockstep(store, pointer);
+  Operands operands = target(pointer, store, usageOf(true, store.getAlign(), bytes));
+  emitter.write(value, emitter.inMailbox(offsetof(Mailbox, value)));
+  send(value);
+  callSized("store", operands, store, bytes);
+  replace(store);
+}
+
+void Rewriter::visitBlock(MemIntrinsic &call) {
+  auto *transfer = dyn_cast<MemTransferInst>(&call);
+  const auto *length = dyn_cast<ConstantInt>(call.getLength());
+  uint64_t knownBytes = length ? length->getLimitedValue() : 1;
+  keepInLockstep(call, transfer && provenance.isSurelyPrivate(call.getRawDest()) ? transfer->getRawSource()
+                                                                                 : call.getRawDest());
+  Operands operands = target(call.getRawDest(), call, usageOf(true, call.getDestAlign(), knownBytes));
+  operands.append({emitter.getInt32(sites.add({.mayHoldPadding = mayHoldPadding(call)}, call)),
+                   emitter.CreateZExt(call.getLength(), emitter.getInt64Ty())});
+  if (!transfer) {
+    Value *byte = cast<MemSetInst>(call).getValue();
+    emitter.write(byte, emitter.inMailbox(offsetof(Mailbox, value)));
+    send(byte);
+    emitter.hook("fill", operands);
+  } else if (unwrittenVariable(call)) {
+    emitter.hook("forget", operands);
+  } else {
+    operands.append(
+        target(transfer->getRawSource(), call, usageOf(false, transfer->getSourceAlign(), knownBytes)));
+    emitter.hook("move", operands);
+  }
+  replace(call);
+}
+
+void Rewriter::visitAtomic(ir::AtomicCall &call) {
+  Type *type = call.getType();
+  uint64_t bytes = bytesOf(type);
+  map.hasAtomics = true;
+  map.hasAcquires |= acquires(call.order()) || acquires(call.failureOrder());
+  noteScope(call.getArgOperand(ir::AtomicCall::ScopeOperand));
+  if (options.seed != 0)
+    emitter.suspendingHook("preempt", {});
+  keepInLockstep(call, call.pointer());
+
+  Operands operands =
+      target(call.pointer(), call, usageOf(call.op() != ir::AtomicOp::Load, Align(bytes), bytes));
+  operands.append({emitter.getInt32(sites.add(
+                       {.kind = SiteKind::Atomic, .type = scalarTypeOf(type), .atomic = call.op()}, call)),
+                   emitter.getInt64(bytes), call.getArgOperand(ir::AtomicCall::OrderOperand),
+                   call.getArgOperand(ir::AtomicCall::FailureOrderOperand),
+                   call.getArgOperand(ir::AtomicCall::ScopeOperand)});
+  emitter.write(call.value(), emitter.inMailbox(offsetof(Mailbox, value)));
+  emitter.write(call.expected(), emitter.inMailbox(offsetof(Mailbox, value) + sizeof(uint64_t)));
+  send(call.value());
+  emitter.hook("atomic", operands);
+  Value *old = emitter.read(type, emitter.inMailbox(offsetof(Mailbox, value)));
+  definedness.set(old, receiveTaint(type));
+  replace(call, old);
+}
+
+void Rewriter::visitCopy(ir::AsyncCopyCall &call) {
+  using Call = ir::AsyncCopyCall;
+  map.hasPartialOrder = true;
+  uint64_t bytes = bytesOf(ArrayType::get(
+      emitter.getInt8Ty(), cast<ConstantInt>(call.getArgOperand(Call::ElementBytes))->getZExtValue()));
+  Align widest(1U << Usage::widestCell);
+  Operands operands = target(call.getArgOperand(Call::Target), call, usageOf(true, widest, bytes));
+  // A copy of three-element vectors moves four.
+  Site site{.kind = SiteKind::Copy, .mayHoldPadding = true, .type = {static_cast<unsigned>(8 * bytes)}};
+  operands.push_back(emitter.getInt32(sites.add(site, call)));
+  operands.append(target(call.getArgOperand(Call::Source), call, usageOf(false, widest, bytes)));
+  for (unsigned index : {Call::Count, Call::TargetStride, Call::SourceStride, Call::Event})
+    operands.push_back(call.getArgOperand(index));
+  replace(call, emitter.hook("copy", operands, call.getType()));
+}
+
+} // namespace picket::check

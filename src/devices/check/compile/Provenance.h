@@ -1,0 +1,55 @@
+#pragma once
+// Which object each pointer comes from.
+//
+// Bounds are those of that object, so an index that lands in a neighbour is still out of bounds. Most
+// pointers come from one argument or variable. A phi or a select of several gets a phi or select of their
+// regions, and a pointer from memory or from an integer is looked up by its address at run time.
+
+#include "devices/check/compile/Emitter.h"
+#include "devices/check/compile/Sites.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace picket::check {
+
+class Provenance {
+public:
+  /// Adds the kernel's objects to the map.
+  Provenance(llvm::Function &start, Emitter &emitter, Sites &sites, KernelMap &map);
+
+  /// Emits the pointer's `Region *`.
+  llvm::Value *regionOf(llvm::Value *pointer);
+
+  void noteUsage(llvm::Value *pointer, const Usage &usage);
+  bool isSurelyPrivate(llvm::Value *pointer) const;
+
+  /// If the load reads a fixed part of the arguments, which.
+  std::optional<size_t> argumentOffset(const llvm::LoadInst &load) const;
+  llvm::Value *argumentAddress(size_t offset);
+
+  /// Replaces the variables by the memory that their regions describe.
+  void finish();
+
+private:
+  /// Null stands for any pointer that cannot be traced.
+  llvm::SmallSetVector<Object *, 2> objectsOf(llvm::Value *pointer) const;
+  ObjectId add(Object object);
+  void addArguments();
+  void addGlobal(llvm::GlobalVariable &variable);
+  void addPrivate(llvm::AllocaInst &variable);
+  llvm::Value *regionOf(const Object &object);
+  llvm::Value *mergeRegions(llvm::Instruction &pointer);
+
+  llvm::Function &start;
+  Emitter &emitter;
+  Sites &sites;
+  KernelMap &map;
+  llvm::GlobalVariable *arguments;
+  std::array<unsigned, 3> slots{};
+  std::optional<ObjectId> dynamicLocal;
+  llvm::MapVector<llvm::Value *, ObjectId> sources;
+  llvm::DenseMap<llvm::Value *, llvm::Value *> regions;
+};
+
+} // namespace picket::check

@@ -1,0 +1,168 @@
+#include "devices/check/compile/Rewriter.h"
+
+#include "devices/check/compile/Names.h"
+#include "devices/check/compile/Padding.h"
+#include "devices/check/compile/Variables.h"
+#include "support/Error.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+using namespace llvm;
+
+namespace picket::check {
+namespace {
+
+std::vector<Instruction *> inOrder(Function &function) {
+  std::vector<Instruction *> all;
+  for (BasicBlock *block : ReversePostOrderTraversal(&function))
+    append_range(all, make_pointer_range(*block));
+  return all;
+}
+
+SmallVector<Instruction *> mayGiveUnwritten(ArrayRef<Instruction *> all, const Provenance &provenance) {
+  return filter_to_vector(all, [&](const Instruction *instruction) {
+    const auto *load = dyn_cast<LoadInst>(instruction);
+    return load ? !provenance.argumentOffset(*load) : isa<ir::AtomicCall, ir::CollectiveCall>(instruction);
+  });
+}
+
+} // namespace
+
+Rewriter::Rewriter(Function &start, KernelMap &map, const Options &options)
+    : start(start), map(map), options(options), original(inOrder(start)), emitter(start), sites(map),
+      provenance(start, emitter, sites, map), loops(start, emitter, sites, map),
+      definedness(emitter, mayGiveUnwritten(original, provenance)) {}
+
+void Rewriter::rewrite() {
+  loops.watchSpinning();
+  loops.countSteps();
+  for (Instruction *instruction : original) {
+    emitter.moveBefore(*instruction);
+    visit(*instruction);
+  }
+  definedness.finish();
+  for (Instruction *instruction : replaced) {
+    if (!instruction->use_empty())
+      instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
+    instruction->eraseFromParent();
+  }
+  provenance.finish();
+  emitter.finish();
+}
+
+void Rewriter::refuse(const std::string &what) const {
+  throw Error(ErrorKind::BuildFailed,
+              "error: the checker cannot run '" + map.signature.sourceName + "', which has " + what + "\n");
+}
+
+/// Without a value, what still uses the old one gets zero.
+void Rewriter::replace(Instruction &old, Value *value) {
+  if (value)
+    old.replaceAllUsesWith(value);
+  replaced.push_back(&old);
+}
+
+void Rewriter::visit(Instruction &instruction) {
+  if (auto *load = dyn_cast<LoadInst>(&instruction))
+    visitLoad(*load);
+  else if (auto *store = dyn_cast<StoreInst>(&instruction))
+    visitStore(*store);
+  else if (auto *call = dyn_cast<CallInst>(&instruction))
+    visitCall(*call);
+  else if (auto *freeze = dyn_cast<FreezeInst>(&instruction))
+    visitFreeze(*freeze);
+  else if (isa<UnreachableInst>(instruction))
+    trap(instruction);
+  else if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
+    requireWritten(instruction.getOperand(0), Use::Branch, instruction);
+  else
+    definedness.propagate(instruction);
+}
+
+void Rewriter::visitCall(CallInst &call) {
+  if (auto *query = dyn_cast<ir::QueryCall>(&call))
+    return visitQuery(*query);
+  if (auto *block = dyn_cast<MemIntrinsic>(&call))
+    return visitBlock(*block);
+  if (auto *atomic = dyn_cast<ir::AtomicCall>(&call))
+    return visitAtomic(*atomic);
+  if (auto *barrier = dyn_cast<ir::BarrierCall>(&call))
+    return visitBarrier(*barrier);
+  if (auto *fence = dyn_cast<ir::FenceCall>(&call))
+    return visitFence(*fence);
+  if (auto *collective = dyn_cast<ir::CollectiveCall>(&call))
+    return visitCollective(*collective);
+  if (auto *copy = dyn_cast<ir::AsyncCopyCall>(&call))
+    return visitCopy(*copy);
+  if (auto *wait = dyn_cast<ir::WaitCopyCall>(&call))
+    return visitCopyWait(*wait);
+  if (isa<ir::SpaceOfCall>(call))
+    return replace(call, emitter.hook("space_of", target(call.getArgOperand(0), call, {}), call.getType()));
+  if (auto *print = dyn_cast<ir::PrintCall>(&call)) {
+    Operands operands = target(print->record(), call, {});
+    operands.append({emitter.getInt32(0), emitter.CreateZExt(print->bytes(), emitter.getInt64Ty())});
+    emitter.hook("print", operands);
+    return replace(call);
+  }
+  if (isa<ir::TrapCall>(call)) {
+    trap(call);
+    return replace(call);
+  }
+  if (call.mayReadOrWriteMemory() && !call.onlyAccessesInaccessibleMemory() &&
+      any_of(call.args(), [](const Value *operand) { return operand->getType()->isPtrOrPtrVectorTy(); }))
+    refuse("a call of '" + call.getCalledOperand()->getName().str() + "'");
+  definedness.propagate(call);
+}
+
+void Rewriter::visitFreeze(FreezeInst &freeze) {
+  if (freeze.hasMetadata(paddingTag))
+    return;
+  Taint taint = definedness.of(freeze.getOperand(0));
+  if (const MDNode *tag = freeze.getMetadata(variableTag); tag && !taint.isClean()) {
+    SiteId read = sites.add({.kind = SiteKind::Variable, .variable = taggedName(*tag)}, freeze);
+    taint.origin =
+        emitter.CreateSelect(emitter.CreateIsNeg(taint.origin), emitter.getInt32(read), taint.origin);
+  }
+  definedness.set(&freeze, taint);
+}
+
+void Rewriter::visitQuery(ir::QueryCall &call) {
+  auto own = [&](size_t offset) {
+    return emitter.CreateZExt(emitter.read(emitter.getInt32Ty(), emitter.inItem(offset)), call.getType());
+  };
+  auto localId = [&] { return own(offsetof(ItemState, localId) + call.dimension() * sizeof(uint32_t)); };
+  auto shared = [&] {
+    size_t index = 3 * static_cast<size_t>(call.query()) + call.dimension();
+    return emitter.read(call.getType(),
+                        emitter.inGroup(offsetof(GroupState, answers) + index * sizeof(size_t)));
+  };
+  switch (call.query()) {
+  case ir::Query::GlobalId: return replace(call, emitter.CreateAdd(shared(), localId()));
+  case ir::Query::LocalId: return replace(call, localId());
+  case ir::Query::Lane: return replace(call, own(offsetof(ItemState, lane)));
+  case ir::Query::SubGroupId: return replace(call, own(offsetof(ItemState, subGroup)));
+  case ir::Query::SubGroupSize: return replace(call, own(offsetof(ItemState, subGroupSize)));
+  default: return replace(call, shared());
+  }
+}
+
+void Rewriter::trap(Instruction &at) {
+  emitter.hook("trap", {emitter.getInt32(sites.add({.kind = SiteKind::Trap}, at))});
+  emitter.returnUnless(emitter.getFalse());
+}
+
+void Rewriter::requireWritten(Value *value, Use use, const Instruction &at) {
+  Taint taint = definedness.of(value);
+  if (taint.isClean())
+    return;
+  // The branch of a loop or an `if` has the line of the statement, which may be far from its condition.
+  const auto *condition = use == Use::Branch ? dyn_cast<CmpInst>(value) : nullptr;
+  SiteId site =
+      sites.add({.kind = SiteKind::Branch}, condition && condition->getDebugLoc() ? *condition : at);
+  emitter.when(definedness.isAny(taint.bits), [&] {
+    emitter.hook("use", {emitter.getInt32(site), emitter.getInt32(static_cast<uint32_t>(use)), taint.origin});
+  });
+}
+
+} // namespace picket::check

@@ -1,0 +1,100 @@
+#include "devices/check/compile/Sites.h"
+
+#include "devices/check/compile/Flatten.h"
+#include "support/Error.h"
+
+#include <filesystem>
+
+using namespace llvm;
+
+namespace picket::check {
+namespace {
+
+std::string pathOf(const DIFile &file) {
+  return (std::filesystem::path(file.getDirectory().str()) / file.getFilename().str()).lexically_normal();
+}
+
+/// Whether the user wrote the line, and not the makers of the standard library or of Picket's headers.
+bool isUsers(const DILocation &location) {
+  if (location.getLine() == 0 || !location.getFile())
+    return false;
+  std::string text = pathOf(*location.getFile());
+  StringRef path = text;
+  return !path.starts_with("/usr/include/") && !path.starts_with("/usr/lib/") &&
+         !path.starts_with("/picket/") && !path.contains("/include/picket/");
+}
+
+const DILocation *firstOfUsers(const DILocation *location) {
+  while (location && !isUsers(*location))
+    location = location->getInlinedAt();
+  return location;
+}
+
+std::string functionOf(const DIScope *scope) {
+  const auto *local = dyn_cast_or_null<DILocalScope>(scope);
+  return local ? local->getSubprogram()->getName().str() : "";
+}
+
+} // namespace
+
+SiteId Sites::add(Site site) {
+  if (map.sites.size() >> siteBits)
+    throw Error(ErrorKind::BuildFailed, "error: '" + map.signature.sourceName +
+                                            "' has more operations than the checker can tell apart\n");
+  map.sites.push_back(std::move(site));
+  return map.sites.size() - 1;
+}
+
+SiteId Sites::add(Site site, const Instruction &at) {
+  site.place = placeOf(at);
+  return add(std::move(site));
+}
+
+const Place *Sites::intern(const void *key, Place place) {
+  if (place.function.empty())
+    place.function = map.signature.sourceName;
+  return places[key] = map.places.emplace_back(std::make_unique<Place>(std::move(place))).get();
+}
+
+const SourceFile *Sites::fileOf(const DIFile *file) {
+  if (!file)
+    return nullptr;
+  const SourceFile *&known = files[file];
+  if (!known) {
+    SourceFile made{.name = file->getFilename().str(), .path = pathOf(*file)};
+    if (std::optional<StringRef> text = file->getSource(); text && !text->empty())
+      made.text = text->str();
+    known = map.files.emplace_back(std::make_unique<SourceFile>(std::move(made))).get();
+  }
+  return known;
+}
+
+const Place *Sites::placeOf(const Instruction &instruction) {
+  if (const DILocation *location = instruction.getDebugLoc())
+    return placeOf(location);
+  const MDNode *tag = instruction.getMetadata(functionTag);
+  if (auto known = places.find(tag); known != places.end())
+    return known->second;
+  return intern(tag, {.function = tag ? cast<MDString>(tag->getOperand(0))->getString().str() : ""});
+}
+
+const Place *Sites::placeOf(const DILocation *location) {
+  if (auto known = places.find(location); known != places.end())
+    return known->second;
+  const DILocation *users = firstOfUsers(location);
+  const DILocation *shown = users ? users : location;
+  const DILocation *caller = users ? firstOfUsers(users->getInlinedAt()) : nullptr;
+  return intern(location, {functionOf(shown->getScope()), fileOf(shown->getFile()), shown->getLine(),
+                           shown->getColumn(), caller ? placeOf(caller) : nullptr});
+}
+
+const Place *Sites::placeOf(const DIVariable *variable) {
+  if (auto known = places.find(variable); known != places.end())
+    return known->second;
+  if (!variable)
+    return intern(nullptr, {});
+  return intern(variable,
+                {functionOf(variable->getScope()), fileOf(variable->getFile()), variable->getLine()});
+}
+
+} // namespace picket::check

@@ -1,0 +1,195 @@
+#include "devices/check/explain/Faults.h"
+
+#include "devices/check/explain/RaceFindings.h"
+#include "devices/check/run/Run.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using llvm::formatv;
+
+namespace picket::check {
+
+void Faults::add(Finding finding) {
+  // A launch with a million groups may have a million of these.
+  for (Entry &entry : entries)
+    if (!run.halted && isSameFault(entry.finding, finding)) {
+      ++entry.finding.count;
+      return;
+    }
+  entries.push_back({std::move(finding), run.halted});
+}
+
+Finding *Faults::meet(Kind kind, SiteId site, uint32_t detail) {
+  auto [found, isNew] = known.try_emplace({static_cast<unsigned>(kind), site, detail}, entries.size());
+  if (!isNew) {
+    ++entries[found->second].finding.count;
+    return nullptr;
+  }
+  return &entries.emplace_back(narrator.finding(kind, ""), run.halted).finding;
+}
+
+void Faults::outOfBounds(ItemId item, SiteId site, AccessClass access, const Region &region, Address address,
+                         size_t bytes) {
+  Finding *finding = meet(Kind::OutOfBounds, site, region.object);
+  if (!finding)
+    return;
+  const char *verb = access.writes() ? "write" : "read";
+  std::string deed = narrator.deed(access, item);
+  if (!region.shadow) {
+    finding->message = formatv("{0} through a pointer into no buffer or variable", verb);
+    if (region.object != 0) {
+      finding->variable = run.memory.object(region.object).name;
+      finding->message = formatv("{0} through '{1}', which {2}", verb, finding->variable,
+                                 region.base ? "points to no memory of the device" : "is null");
+    }
+    return narrator.blame(*finding, site, formatv("address {0:x} {1}", address, deed));
+  }
+  const Object &object = run.memory.object(region.object);
+  auto offset = static_cast<int64_t>(address - region.base);
+  auto size = static_cast<int64_t>(bytes);
+  bool isInside = offset >= 0 && bytes <= region.bytes && static_cast<size_t>(offset) <= region.bytes - bytes;
+  finding->variable = object.name;
+  finding->message = formatv("{0} {1} {2}", verb,
+                             isInside     ? "to"
+                             : offset < 0 ? "before the start of"
+                                          : "past the end of",
+                             narrator.what(region.object));
+  narrator.blame(
+      *finding, site,
+      offset % size == 0 && region.bytes % bytes == 0
+          ? formatv("element {0} of {1} {2}", offset / size, region.bytes / bytes, deed).str()
+          : formatv("{0} bytes at offset {1} of {2} {3}", bytes, offset, region.bytes, deed).str());
+  if (object.declared && object.declared->line)
+    finding->notes.push_back(narrator.at(*object.declared, formatv("'{0}' is declared here", object.name)));
+}
+
+void Faults::misaligned(Record record, const Region &region, Address address) {
+  if (Finding *finding = meet(Kind::MisalignedAccess, record.site())) {
+    finding->variable = run.memory.object(region.object).name;
+    finding->message = "access to " + narrator.what(region.object) + " is not aligned to its type";
+    finding->advice = "a GPU may fault here, and the checker finds no races of this access";
+    narrator.blame(
+        *finding, record.site(),
+        formatv("offset {0} {1}", address - region.base, narrator.deed(record.access(), record.item())));
+  }
+}
+
+void Faults::unwrittenUse(ItemId item, SiteId site, Use use, Origin origin) {
+  SiteId load = origin & ~notYetRead;
+  Finding *finding = meet(Kind::UninitializedRead, site, load);
+  if (!finding)
+    return;
+  constexpr std::array uses{"decides a branch", "forms an address", "is stored to global memory"};
+  narrator.blame(*finding, site, "used by " + narrator.who(item));
+  std::string source = "an unwritten value";
+  if (auto found = unwrittenLoads.find(load); found != unwrittenLoads.end()) {
+    auto [object, offset] = found->second;
+    entries.back().unwritten = object;
+    finding->variable = run.memory.object(object).name;
+    source += " from " + narrator.what(object);
+    narrator.blame(*finding, load, formatv("loaded here from offset {0}, which nothing has written", offset));
+  } else if (load != 0 && load < run.map.sites.size()) {
+    const Site &from = run.map.sites[load];
+    finding->variable = from.variable;
+    source += from.variable.empty() ? "" : " from '" + from.variable + "'";
+    if (from.kind == SiteKind::Collective)
+      narrator.blame(*finding, load, "taken here from a lane that is absent or does not exist");
+    else if (from.place->line)
+      narrator.blame(*finding, load,
+                     origin & notYetRead ? "declared here" : "read here before it is written");
+  }
+  finding->message = formatv("{0} {1}", source, uses.at(static_cast<size_t>(use)));
+}
+
+void Faults::missingFromMask(const Item &item) {
+  if (Finding *finding = meet(Kind::InvalidCollective, run.idOf(*item.site))) {
+    finding->message = formatv("a {0} is missing from its own mask", narrator.words.item);
+    narrator.blame(
+        *finding, run.idOf(*item.site),
+        formatv("{0} is lane {1}, and the mask is {2:x8}", narrator.who(item.id), item.lane, item.mask));
+  }
+}
+
+void Faults::unequalOperands(const Item &item, const Item &first) {
+  if (Finding *finding = meet(Kind::InvalidCollective, run.idOf(*item.site), 1)) {
+    finding->message = "a broadcast is not from one " + std::string(narrator.words.item);
+    finding->advice = "name the same one everywhere, or use a shuffle";
+    narrator.blame(*finding, run.idOf(*item.site),
+                   formatv("{0} names {1}, but {2} names {3}", narrator.some(first.id, 1), first.operand,
+                           narrator.who(item.id), item.operand));
+  }
+}
+
+void Faults::unequalCopies(const Item &item, SiteId site, const AsyncCopy &copy) {
+  if (Finding *finding = meet(Kind::InvalidCollective, site)) {
+    finding->message =
+        "an asynchronous copy is not the same for the whole " + std::string(narrator.words.group);
+    narrator.blame(*finding, site, "called by " + narrator.who(item.id));
+    narrator.blame(*finding, copy.operands.site,
+                   formatv("{0} by {1}",
+                           site == copy.operands.site ? "called with other arguments" : "this one is called",
+                           narrator.who(copy.calls.front().item)));
+  }
+}
+
+void Faults::stepLimit(const Item &item, SiteId loop) {
+  if (Finding *finding = meet(Kind::StepLimit, loop)) {
+    finding->message = formatv("{0} has not ended after {1:N} loop iterations", narrator.group(item.id),
+                               run.options.stepLimit);
+    finding->advice = "if the loop does end, raise --step-limit";
+    narrator.blame(*finding, loop, narrator.who(item.id) + " is in this loop");
+  }
+}
+
+void Faults::lanesSpin(const Item &spinner, const Item &writer, SiteId write) {
+  if (Finding *finding = meet(Kind::ProgressAssumption, spinner.lastRead, write)) {
+    finding->message = formatv("lanes of one {0} wait for each other", narrator.words.subGroup);
+    finding->advice = "this hangs where lanes run in lockstep, as on the cpu device";
+    narrator.blame(*finding, spinner.lastRead, narrator.who(spinner.id) + " spins here");
+    narrator.blame(*finding, write, "until " + narrator.some(writer.id, 1) + " writes here");
+  }
+}
+
+void Faults::meetApart(const Item &first, const Item &other) {
+  if (Finding *finding = meet(Kind::ProgressAssumption, run.idOf(*first.site), run.idOf(*other.site))) {
+    finding->message = formatv("lanes of one {0} meet at different calls", narrator.words.subGroup);
+    finding->advice = "this fails where lanes run in lockstep, as on the cpu device";
+    for (const Item *item : {&first, &other})
+      narrator.blame(*finding, run.idOf(*item->site), narrator.who(item->id) + " waits here");
+  }
+}
+
+void Faults::waitedForLaterGroup(const Location &spinner) {
+  Finding finding =
+      narrator.finding(Kind::ProgressAssumption,
+                       formatv("a {0} waits for a later one that has not started", narrator.words.group));
+  finding.advice = "this hangs on a device that cannot run both at once";
+  finding.locations = {spinner};
+  add(std::move(finding));
+}
+
+std::string Faults::describeTrap(const Item &item, SiteId site) const {
+  Location at = narrator.at(site, "");
+  return formatv("kernel '{0}' trapped in {1}{2}", run.map.signature.sourceName, narrator.who(item.id),
+                 at.line ? formatv(", at {0}:{1}", at.file, at.line).str() : "");
+}
+
+Report Faults::finish() {
+  Report report;
+  (run.isChecked ? report.checkedLaunches : report.skippedLaunches) = 1;
+  std::set<ObjectId> raced;
+  for (const Race &race : run.races.all()) {
+    report.add(describeRace(run, race));
+    if (race.severity == Severity::Error)
+      raced.insert(race.object);
+  }
+  for (Entry &entry : entries) {
+    // A read that comes too early is one fault, and the race says how to mend it.
+    bool followsFromRace = entry.unwritten && raced.contains(*entry.unwritten);
+    if (entry.endedLaunch || (run.isChecked && run.options.wants(entry.finding.kind) && !followsFromRace))
+      report.add(std::move(entry.finding));
+  }
+  return report;
+}
+
+} // namespace picket::check

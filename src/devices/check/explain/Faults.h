@@ -1,0 +1,57 @@
+#pragma once
+#include "devices/check/explain/Narrator.h"
+#include "devices/check/run/WorkGroup.h"
+
+namespace picket::check {
+
+/// Collects a launch's findings. A fault that has been met before costs only a look-up and a count.
+class Faults {
+public:
+  explicit Faults(const Run &run) : run(run), narrator(run) {}
+
+  /// One that is added while the launch is halted is what ended it.
+  void add(Finding finding);
+
+  void outOfBounds(ItemId item, SiteId site, AccessClass access, const Region &region, Address address,
+                   size_t bytes);
+  void misaligned(Record record, const Region &region, Address address);
+
+  /// Remembers where a load found unwritten memory, in case the value is used.
+  void noteUnwrittenLoad(SiteId site, ObjectId object, size_t offset) {
+    unwrittenLoads[site] = {object, offset};
+  }
+  void unwrittenUse(ItemId item, SiteId site, Use use, Origin origin);
+
+  void missingFromMask(const Item &item);
+  void unequalOperands(const Item &item, const Item &first);
+  void unequalCopies(const Item &item, SiteId site, const AsyncCopy &copy);
+  void stepLimit(const Item &item, SiteId loop);
+
+  // What the checker can run, but other devices may not.
+  void lanesSpin(const Item &spinner, const Item &writer, SiteId write);
+  void meetApart(const Item &first, const Item &other);
+  void waitedForLaterGroup(const Location &spinner);
+
+  std::string describeTrap(const Item &item, SiteId site) const;
+
+  /// With the races, and without what the options leave out.
+  Report finish();
+
+private:
+  struct Entry {
+    Finding finding;
+    bool endedLaunch = false;
+    std::optional<ObjectId> unwritten{}; ///< Where an unwritten value came from.
+  };
+
+  /// Counts the fault. Null unless it is new, and is to be described.
+  Finding *meet(Kind kind, SiteId site, uint32_t detail = 0);
+
+  const Run &run;
+  Narrator narrator;
+  std::vector<Entry> entries;
+  llvm::DenseMap<std::tuple<unsigned, SiteId, uint32_t>, size_t> known;
+  llvm::DenseMap<SiteId, std::pair<ObjectId, size_t>> unwrittenLoads;
+};
+
+} // namespace picket::check

@@ -1,0 +1,105 @@
+#include "devices/check/explain/Narrator.h"
+
+#include "devices/check/run/Run.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+using llvm::formatv;
+
+namespace picket::check {
+namespace {
+
+constexpr unsigned mostCallers = 4;
+
+std::string lineOf(llvm::StringRef text, unsigned number) {
+  for (; number > 1 && !text.empty(); --number)
+    text = text.split('\n').second;
+  return text.split('\n').first.rtrim().str();
+}
+
+/// Empty if the file is gone.
+std::string sourceLine(const SourceFile &file, unsigned number) {
+  if (file.text)
+    return lineOf(*file.text, number);
+  auto contents = llvm::MemoryBuffer::getFile(file.path);
+  return contents ? lineOf((*contents)->getBuffer(), number) : "";
+}
+
+} // namespace
+
+Narrator::Narrator(const Run &run) : words(vocabularyOf(run.map.language)), run(run) {}
+
+Finding Narrator::finding(Kind kind, std::string message) const {
+  return {.kind = kind,
+          .isWarning = kind >= Kind::ProgressAssumption,
+          .kernel = run.map.signature.sourceName,
+          .message = std::move(message)};
+}
+
+Location Narrator::at(const Place &place, std::string message, std::string advice) const {
+  Location location{.function = place.function, .message = std::move(message), .advice = std::move(advice)};
+  if (place.file && place.line) {
+    location.file = place.file->name;
+    location.line = place.line;
+    location.column = place.column;
+    location.source = sourceLine(*place.file, place.line);
+  }
+  return location;
+}
+
+Location Narrator::at(SiteId site, std::string message, std::string advice) const {
+  return at(*run.map.sites[site].place, std::move(message), std::move(advice));
+}
+
+void Narrator::blame(Finding &finding, SiteId site, std::string message) const {
+  finding.locations.push_back(at(site, std::move(message)));
+  const Place *callee = run.map.sites[site].place;
+  for (unsigned depth = 0; callee->caller && depth < mostCallers; ++depth, callee = callee->caller) {
+    Location call = at(*callee->caller, formatv("'{0}' is called here", callee->function));
+    if (llvm::none_of(finding.notes, [&](const Location &old) {
+          return std::tie(old.file, old.line, old.column) == std::tie(call.file, call.line, call.column);
+        }))
+      finding.notes.push_back(std::move(call));
+  }
+}
+
+std::string Narrator::group(ItemId item) const {
+  const Geometry &geometry = run.geometry;
+  return formatv("{0} {1}", words.group, geometry.spell(geometry.groupId(geometry.hierarchy.groupOf(item))));
+}
+
+std::string Narrator::some(ItemId first, size_t count) const {
+  const Geometry &geometry = run.geometry;
+  Size3 size = geometry.sizeOfGroup(geometry.groupId(geometry.hierarchy.groupOf(first)));
+  std::string name = formatv("{0} {1}", words.item,
+                             geometry.spell(Geometry::split(geometry.hierarchy.indexInGroup(first), size)));
+  return count == 1 ? name : formatv("{0} and {1} other{2}", name, count - 1, count == 2 ? "" : "s");
+}
+
+std::string Narrator::who(ItemId item) const {
+  return run.geometry.isCopy(item) ? "this asynchronous copy" : some(item, 1) + " of " + group(item);
+}
+
+std::string Narrator::what(ObjectId id) const {
+  const Object &object = run.memory.object(id);
+  std::string kind = object.isArray ? "array" : "variable";
+  if (object.kind == ObjectKind::Buffer)
+    kind = "buffer";
+  else if (object.kind == ObjectKind::Arguments)
+    return "the kernel's arguments";
+  else if (object.kind == ObjectKind::ProgramVariable)
+    kind = (object.isConstant ? "constant " : "global ") + kind;
+  else if (object.isPrivate())
+    kind = "private " + kind;
+  else
+    kind = formatv("{0} {1}", words.local, object.kind == ObjectKind::LocalVariable ? kind : "array");
+  return object.name.empty() ? "a " + kind : formatv("{0} '{1}'", kind, object.name);
+}
+
+std::string Narrator::deed(AccessClass access, ItemId item) const {
+  constexpr std::array verbs{"read", "written", "read atomically", "updated atomically"};
+  return formatv("{0} by {1}", verbs.at(access.kind()), who(item));
+}
+
+} // namespace picket::check

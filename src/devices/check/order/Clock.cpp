@@ -1,0 +1,110 @@
+#include "devices/check/order/Clock.h"
+
+#include <bit>
+
+namespace picket::check {
+namespace {
+
+constexpr unsigned leafLevel = 3;
+constexpr size_t leafWidth = size_t{1} << leafLevel;
+
+/// Smaller trees are quicker to join than to look up.
+constexpr unsigned rememberedLevel = 7;
+constexpr unsigned rememberedBits = 10;
+
+} // namespace
+
+struct Clock::Leaf : Node {
+  std::array<Time, leafWidth> times{};
+};
+
+struct Clock::Branch : Node {
+  Branch(Key key, unsigned level, std::array<NodeRef, 2> halves)
+      : Node{key >> level << level, level}, halves(std::move(halves)) {}
+  size_t halfOf(Key key) const { return key >> (level - 1) & 1; }
+  std::array<NodeRef, 2> halves;
+};
+
+void Clock::Node::destroy() {
+  if (level == leafLevel)
+    delete static_cast<Leaf *>(this);
+  else
+    delete static_cast<Branch *>(this);
+}
+
+Time Clock::at(Key key) const {
+  for (const Node *node = root.get(); node && node->covers(key);) {
+    if (node->level == leafLevel)
+      return static_cast<const Leaf *>(node)->times[key % leafWidth];
+    const auto *branch = static_cast<const Branch *>(node);
+    node = branch->halves[branch->halfOf(key)].get();
+  }
+  return 0;
+}
+
+void Clock::raise(Key key, Time time, Joins &joins) {
+  auto *leaf = new Leaf{{key / leafWidth * leafWidth, leafLevel}};
+  leaf->times[key % leafWidth] = time;
+  root = joined(root, leaf, joins);
+}
+
+void Clock::join(const Clock &other, Joins &joins) { root = joined(root, other.root, joins); }
+
+// Each of these returns an operand that already equals the result, so that clocks go on sharing nodes.
+
+Clock::NodeRef Clock::joined(const NodeRef &left, const NodeRef &right, Joins &joins) {
+  if (!left || !right || left == right)
+    return left ? left : right;
+  if (left->level < right->level)
+    return joined(right, left, joins);
+  if (!left->covers(right->prefix)) {
+    unsigned level = std::bit_width(left->prefix ^ right->prefix);
+    return new Branch(left->prefix, level,
+                      left->prefix < right->prefix ? std::array{left, right} : std::array{right, left});
+  }
+  if (left->level == leafLevel)
+    return joinedLeaves(static_cast<Leaf &>(*left), static_cast<Leaf &>(*right));
+  auto &branch = static_cast<Branch &>(*left);
+  if (left->level == right->level)
+    return joinedBranches(branch, static_cast<Branch &>(*right), joins);
+  size_t side = branch.halfOf(right->prefix);
+  NodeRef half = joined(branch.halves[side], right, joins);
+  if (half == branch.halves[side])
+    return left;
+  std::array<NodeRef, 2> halves;
+  halves[side] = std::move(half);
+  halves[1 - side] = branch.halves[1 - side];
+  return new Branch(branch.prefix, branch.level, std::move(halves));
+}
+
+Clock::NodeRef Clock::joinedLeaves(Leaf &left, Leaf &right) {
+  std::array<Time, leafWidth> times{};
+  for (size_t index = 0; index < leafWidth; ++index)
+    times[index] = std::max(left.times[index], right.times[index]);
+  if (times == left.times)
+    return &left;
+  return times == right.times ? &right : new Leaf{{left.prefix, leafLevel}, times};
+}
+
+Clock::NodeRef Clock::joinedBranches(Branch &left, Branch &right, Joins &joins) {
+  std::array<NodeRef, 3> *memo = nullptr;
+  if (left.level >= rememberedLevel && left.halves[0] != right.halves[0] &&
+      left.halves[1] != right.halves[1]) {
+    joins.recent.resize(size_t{1} << rememberedBits);
+    uint64_t hash =
+        (std::bit_cast<uint64_t>(&left) * 31 + std::bit_cast<uint64_t>(&right)) * 0x9E3779B97F4A7C15;
+    memo = &joins.recent[hash >> (64 - rememberedBits)];
+    if ((*memo)[0].get() == &left && (*memo)[1].get() == &right)
+      return (*memo)[2];
+  }
+  std::array halves{joined(left.halves[0], right.halves[0], joins),
+                    joined(left.halves[1], right.halves[1], joins)};
+  NodeRef result = halves == left.halves    ? &left
+                   : halves == right.halves ? &right
+                                            : new Branch(left.prefix, left.level, std::move(halves));
+  if (memo)
+    *memo = {&left, &right, result};
+  return result;
+}
+
+} // namespace picket::check

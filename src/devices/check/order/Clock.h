@@ -1,0 +1,61 @@
+#pragma once
+#include "devices/check/order/Event.h"
+
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
+namespace picket::check {
+
+/// A vector clock that is sparse and persistent: a Patricia tree whose versions share their nodes.
+///
+/// When each of n groups acquires from one counter and releases to it, the last clock has n entries. Each
+/// differs from the one before it in one path of the tree, so a copy is free, and a join skips what its
+/// operands share. The launch then takes n log n steps in place of n squared.
+class Clock {
+  struct Node;
+  using NodeRef = llvm::IntrusiveRefCntPtr<Node>;
+
+public:
+  using Key = uint64_t;
+
+  /// Remembers recent joins. Without it, joining two growing clocks that share nothing, again and again,
+  /// would walk all of both each time.
+  class Joins {
+    friend class Clock;
+    std::vector<std::array<NodeRef, 3>> recent;
+  };
+
+  bool empty() const { return !root; }
+
+  /// 0 if there is no entry.
+  Time at(Key key) const;
+
+  void raise(Key key, Time time, Joins &joins);
+  void join(const Clock &other, Joins &joins);
+
+private:
+  struct Leaf;
+  struct Branch;
+
+  /// Covers the keys that equal `prefix` above their low `level` bits.
+  struct Node {
+    Key prefix = 0;
+    unsigned level = 0;
+    unsigned users = 0;
+
+    bool covers(Key key) const { return (key ^ prefix) >> level == 0; }
+    void Retain() { ++users; }
+    void Release() {
+      if (--users == 0)
+        destroy();
+    }
+    void destroy();
+  };
+
+  static NodeRef joined(const NodeRef &left, const NodeRef &right, Joins &joins);
+  static NodeRef joinedLeaves(Leaf &left, Leaf &right);
+  static NodeRef joinedBranches(Branch &left, Branch &right, Joins &joins);
+
+  NodeRef root;
+};
+
+} // namespace picket::check

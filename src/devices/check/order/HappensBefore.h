@@ -1,0 +1,147 @@
+#pragma once
+// Happens-before for one launch, by the rules of docs/synchronization.md.
+//
+// Time counts events, so "what work-item w did before time t" is a fact that others can come to know, and so
+// is the same of a whole sub-group or group. An access happens before a work-item's next one if the work-item
+// knows a fact that covers it. Nearly all knowledge comes from barriers, and is one number for the group and
+// one for each sub-group. Only what a release hands to an acquire needs a clock. Take
+//
+//     rows[id] = x;                                   // all, at time 4
+//     barrier(CLK_GLOBAL_MEM_FENCE);                  // event 4: the group is settled up to 5
+//     if (lid == 0) last = fetch_add(done, acq_rel);  // event 5
+//     barrier(CLK_GLOBAL_MEM_FENCE);                  // event 6
+//     if (last) sum(rows);
+//
+// At event 5 the leader takes the clock of `done`, and gives back that clock with two more facts: "my group
+// before 5" and "I before 6". Event 6 makes the leader's clock the group's. The last group then covers each
+// row with one entry for the group that wrote it.
+//
+// A clock holds facts about one address space. A release gives its clocks to the atomic's location once for
+// each scope up to its own and for each route by which the other space may follow, and an acquire takes those
+// that its own scope and kind allow.
+
+#include "devices/check/order/Clock.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace picket::check {
+
+class HappensBefore {
+public:
+  struct Rules {
+    Hierarchy hierarchy;
+    unsigned scopes = ~0U;      ///< As bits, those that atomics and fences have.
+    bool unifiedSpaces = false; ///< Every release and acquire orders both spaces.
+    bool hasAcquires = true;
+    bool hasAcquireFences = true;
+    /// The fences of a barrier at device scope cover what the whole group did, not just each work-item's own.
+    bool barriersFenceTogether = true;
+  };
+
+  /// What one work-item knew of one space at one time.
+  struct View {
+    Time self = 0;
+    Time subGroup = 0;
+    Time group = 0;
+    Clock own;
+    Clock shared;
+  };
+
+private:
+  /// How a clock that passes through an atomic relates to the space that holds the atomic.
+  enum class Route : uint8_t { SameSpace, FencesOnBoth, SequentiallyConsistent };
+
+  /// A releasing or acquiring operation.
+  struct Strength {
+    ir::Scope scope{};
+    uint8_t spaces = 0;
+    bool isSequential = false;
+    bool operator==(const Strength &) const = default;
+  };
+
+  struct Release {
+    Strength strength;
+    std::array<View, 2> views;
+    Time validAt = 0; ///< When it was last known to head the release sequence of its location.
+  };
+
+  /// A clock on its way from releases to acquires.
+  struct Message {
+    ir::Scope scope{};
+    uint32_t audience = 0; ///< The group or sub-group, if the scope is that narrow.
+    Space holder{};
+    Route route{};
+    Clock clock;
+  };
+  using Messages = llvm::SmallVector<Message, 1>;
+
+  struct Location {
+    Time storedAt = 0;
+    Messages messages;
+  };
+
+  struct Item {
+    std::array<Clock, 2> known;
+    std::vector<Release> fences;               ///< The latest of each strength.
+    llvm::DenseMap<Address, Release> released; ///< For its own later stores to continue.
+    Messages unclaimed;                        ///< Read without acquiring, for a later fence.
+  };
+
+public:
+  struct Group {
+    std::array<Time, 2> settled{}; ///< By space: every access of the group before this is known to all of it.
+    bool hasSubGroupBarriers() const { return !subGroupsSettled.empty(); }
+
+  private:
+    friend class HappensBefore;
+    std::array<Clock, 2> known;
+    std::vector<std::array<Time, 2>> subGroupsSettled;
+    std::vector<std::unique_ptr<Item>> items; ///< Only those that use atomics or fences.
+    std::vector<Item *> present;
+    std::vector<Release> fences; ///< Of its barriers with a wider scope.
+    std::vector<Address> localLocations;
+  };
+
+  explicit HappensBefore(const Rules &rules) : rules(rules) {}
+
+  /// The state of the work-item's group, which lasts until its `GroupEnd`.
+  Group &groupOf(ItemId item);
+
+  /// `time` is the event's own.
+  void apply(Group &group, const Event &event, Time time);
+
+  /// Whether the access happens before what `item` does next.
+  bool isKnown(const Group &group, ItemId item, Space space, Epoch access) const;
+
+  View viewOf(const Group &group, ItemId item, Space space, Time now) const;
+  bool isKnown(const View &view, ItemId item, Epoch access) const;
+
+private:
+  Item *findItem(const Group &group, ItemId item) const;
+  Item &itemOf(Group &group, ItemId item) const;
+  Time subGroupSettled(const Group &group, ItemId item, Space space) const;
+  bool covers(const Clock &clock, Epoch access) const;
+  Clock clockOf(const View &view, ItemId item);
+  uint32_t audienceOf(ItemId item, ir::Scope scope) const;
+  bool takes(const Strength &strength, Space holder, Route route) const;
+  void post(Messages &messages, const Message &message);
+
+  void groupBarrier(Group &group, const Event &event, Time now);
+  void laneBarrier(Group &group, const Event &event, Time now);
+  void settleLanes(Group &group, ItemId first, std::optional<uint32_t> mask, Space space, Time now);
+  void fence(Group &group, ItemId item, ir::MemoryOrder order, const Strength &strength, Time now);
+  void acquire(Item &item, const Message &message, const Strength &strength);
+  void atomicRead(Group &group, const Event &event);
+  void atomicWrite(Group &group, const Event &event, Time now);
+  void publish(Group &group, const Event &event, const Release &release);
+  static void remember(std::vector<Release> &fences, Release release);
+  static Strength strengthOf(const Event &event);
+
+  Rules rules;
+  Clock::Joins joins;
+  llvm::DenseMap<uint64_t, std::unique_ptr<Group>> groups;
+  llvm::DenseMap<Address, Location> locations; ///< Only those that have been released to.
+};
+
+} // namespace picket::check

@@ -1,0 +1,89 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace picket::check {
+
+enum class Kind {
+  DataRace,
+  BarrierDivergence,
+  InvalidCollective,
+  Deadlock,
+  OutOfBounds,
+  UninitializedRead,
+  StepLimit,
+  // These are only ever warnings.
+  ProgressAssumption,
+  MisalignedAccess,
+};
+
+inline constexpr std::array kindNames{"data-race",  "barrier-divergence",  "invalid-collective",
+                                      "deadlock",   "out-of-bounds",       "uninitialized-read",
+                                      "step-limit", "progress-assumption", "misaligned-access"};
+
+/// From the smallest repair to the largest.
+enum class Cause {
+  MissingFenceFlag,
+  ScopeTooNarrow,
+  MissingAcquire,
+  MissingRelease,
+  LockstepAssumption,
+  NoSynchronization,
+};
+
+inline constexpr std::array causeNames{"missing-fence-flag", "scope-too-narrow",    "missing-acquire",
+                                       "missing-release",    "lockstep-assumption", "no-synchronization"};
+
+inline const char *nameOf(Kind kind) { return kindNames.at(static_cast<size_t>(kind)); }
+inline const char *nameOf(Cause cause) { return causeNames.at(static_cast<size_t>(cause)); }
+
+std::optional<Kind> parseKind(std::string_view name);
+std::optional<Cause> parseCause(std::string_view name);
+
+/// Without debug information, the line is 0 and only the function says where.
+struct Location {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string function;
+  std::string source;  ///< The line's text.
+  std::string message; ///< What happens here.
+  std::string advice;  ///< What to change here.
+};
+
+struct Finding {
+  Kind kind = Kind::DataRace;
+  std::optional<Cause> cause;
+  bool isWarning = false;
+  std::string kernel;
+  std::string variable;
+  std::string message;
+  std::string advice;              ///< What to change, if that belongs to no one location.
+  std::vector<Location> locations; ///< Of the fault. There is at least one.
+  std::vector<Location> notes;     ///< Of what to change, and of the calls that lead to the fault.
+  uint64_t count = 1;
+};
+
+/// Whether they have the same kind, kernel, variable and locations.
+bool isSameFault(const Finding &left, const Finding &right);
+
+/// What the checker has seen, in one launch or in many processes.
+struct Report {
+  std::vector<Finding> findings; ///< With the warnings.
+  uint64_t checkedLaunches = 0;
+  uint64_t skippedLaunches = 0;
+  uint64_t suppressed = 0;
+
+  /// Merges a finding with an earlier one of the same fault. True if there was none.
+  bool add(Finding finding);
+  void add(const Report &other);
+
+  size_t warningCount() const;
+  size_t errorCount() const { return findings.size() - warningCount(); }
+};
+
+} // namespace picket::check

@@ -1,0 +1,26 @@
+#pragma once
+// The forms of a report. docs/checker.md defines the stored ones.
+
+#include "devices/check/report/Finding.h"
+
+namespace picket::check {
+
+/// Like a compiler's error.
+std::string toText(const Finding &finding, bool colour);
+
+/// The closing lines of a report for a person.
+std::string summarize(const Report &report, bool colour);
+
+/// On one line unless `indented`.
+std::string toJson(const Report &report, bool indented);
+
+/// Reads what `toJson` gave, or nothing if it is damaged.
+std::optional<Report> parseJson(std::string_view text);
+
+/// SARIF 2.1.0.
+std::string toSarif(const Report &report);
+
+/// Whether standard error is a terminal that wants colour.
+bool errorStreamHasColour();
+
+} // namespace picket::check

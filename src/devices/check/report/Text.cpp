@@ -1,0 +1,142 @@
+#include "devices/check/report/Formats.h"
+#include "support/Settings.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Process.h>
+
+using namespace llvm;
+
+namespace picket::check {
+namespace {
+
+constexpr const char *bold = "1";
+constexpr const char *red = "1;31";
+constexpr const char *green = "1;32";
+constexpr const char *magenta = "1;35";
+constexpr const char *cyan = "1;36";
+
+/// The length of the name that `text` starts with, and of the subscripts and members after it.
+size_t operandLength(StringRef text) {
+  size_t length = text.starts_with('*') ? 1 : 0;
+  unsigned depth = 0;
+  for (; length < text.size(); ++length) {
+    char next = text[length];
+    if (next == '[')
+      ++depth;
+    else if (depth > 0)
+      depth -= next == ']' ? 1 : 0;
+    else if (!isAlnum(next) && next != '_' && next != '.')
+      break;
+  }
+  return std::max<size_t>(length, 1);
+}
+
+/// Clang gives a store the column of its operator, but a reader looks for what is stored to.
+size_t startOfOperand(StringRef line, size_t column) {
+  StringRef rest = line.substr(column).ltrim("+-*/%&|^<>");
+  if (!rest.starts_with('=') || rest.starts_with("=="))
+    return column;
+  size_t end = line.take_front(column).rtrim().size();
+  for (size_t start = 0; start < end; ++start)
+    if (!isSpace(line[start]) && start + operandLength(line.substr(start)) == end)
+      return start;
+  return column;
+}
+
+class Printer {
+public:
+  explicit Printer(bool colour) : colour(colour) {}
+
+  std::string paint(const char *style, const std::string &words) const {
+    return colour ? formatv("\033[{0}m{1}\033[0m", style, words) : words;
+  }
+
+  void heading(const Location &at, const char *style, const std::string &level, const std::string &message) {
+    std::string where = !at.line     ? "in function '" + at.function + "'"
+                        : !at.column ? formatv("{0}:{1}", at.file, at.line).str()
+                                     : formatv("{0}:{1}:{2}", at.file, at.line, at.column).str();
+    text += paint(bold, where + ": ") + paint(style, level + ": ") + message + "\n";
+  }
+
+  void excerpt(const Location &at, const std::string &label) {
+    StringRef line = at.source;
+    if (!line.empty())
+      text += formatv("{0,5} | {1}\n", at.line, line);
+    if (line.empty() || at.column == 0 || at.column > line.size()) {
+      remark(label);
+      return;
+    }
+    size_t start = startOfOperand(line, at.column - 1);
+    std::string indent;
+    for (char byte : line.take_front(start))
+      if ((byte & 0xC0) != 0x80) // The later bytes of a UTF-8 character take no room.
+        indent += byte == '\t' ? '\t' : ' ';
+    std::string mark = "^" + std::string(operandLength(line.substr(start)) - 1, '~');
+    text += "      | " + indent + paint(green, label.empty() ? mark : mark + " " + label) + "\n";
+  }
+
+  void remark(const std::string &words) {
+    if (!words.empty())
+      text += "      = " + words + "\n";
+  }
+
+  void note(const Location &at) {
+    heading(at, cyan, "note", at.message);
+    excerpt(at, at.advice);
+  }
+
+  std::string text;
+
+private:
+  bool colour;
+};
+
+std::string counted(uint64_t count, StringRef one, StringRef many) {
+  return formatv("{0:N} {1}", count, count == 1 ? one : many);
+}
+
+} // namespace
+
+std::string toText(const Finding &finding, bool colour) {
+  Printer out(colour);
+  const Location &first = finding.locations.front();
+  std::string title =
+      formatv("{0} [{1}]", finding.message, finding.cause ? nameOf(*finding.cause) : nameOf(finding.kind));
+  out.heading(first, finding.isWarning ? magenta : red, finding.isWarning ? "warning" : "error",
+              out.paint(bold, title));
+  out.excerpt(first, first.message);
+  for (const Location &at : drop_begin(finding.locations))
+    out.note(at);
+  for (const Location &at : finding.notes)
+    out.note(at);
+  if (!finding.advice.empty())
+    out.remark(out.paint(green, finding.advice));
+  out.remark(formatv("in kernel '{0}', {1}", finding.kernel, counted(finding.count, "time", "times")));
+  return out.text + "\n";
+}
+
+std::string summarize(const Report &report, bool colour) {
+  Printer out(colour);
+  if (report.checkedLaunches == 0 && report.findings.empty())
+    return out.paint(red, "picket check: NO KERNEL WAS CHECKED: ") +
+           (report.skippedLaunches
+                ? "--kernel matches none of the " + counted(report.skippedLaunches, "launch", "launches")
+                : "the command launched none on Picket's device") +
+           "\n";
+  size_t errors = report.errorCount();
+  std::string text = "picket check: ";
+  text += errors ? out.paint(red, counted(errors, "finding", "findings")) : out.paint(green, "no findings");
+  if (size_t warnings = report.warningCount())
+    text += " and " + out.paint(magenta, counted(warnings, "warning", "warnings"));
+  text += " in " + counted(report.checkedLaunches, "launch", "launches");
+  if (report.skippedLaunches)
+    text += formatv(", {0:N} more not checked", report.skippedLaunches);
+  if (report.suppressed)
+    text += formatv(", {0:N} suppressed", report.suppressed);
+  return text + "\n";
+}
+
+bool errorStreamHasColour() { return sys::Process::StandardErrHasColors() && !settings::text("NO_COLOR"); }
+
+} // namespace picket::check

@@ -1,0 +1,104 @@
+#include "devices/check/run/Buffers.h"
+
+#include "support/Error.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+
+namespace picket::check {
+
+ZeroPages::ZeroPages(size_t bytes) {
+  void *start =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED)
+    throw Error(ErrorKind::OutOfMemory, "the checker cannot map " + std::to_string(bytes) + " bytes");
+  pages = {static_cast<std::byte *>(start), Unmap{bytes}};
+}
+
+void ZeroPages::Unmap::operator()(std::byte *start) const { munmap(start, bytes); }
+
+Buffer::Buffer(Address base, size_t bytes, bool written) : base(base), bytes(bytes) {
+  if (!written)
+    writtenBits = ZeroPages(bytes / 8 + sizeof(uint64_t));
+}
+
+void Buffer::setBitsAt(Address address, size_t count, uint64_t bits) {
+  if (isWhollyWritten()) {
+    if (bits == lowBits(count))
+      return;
+    writtenBits = ZeroPages(bytes / 8 + sizeof(uint64_t));
+    std::memset(writtenBits.data(), 0xFF, writtenBits.size());
+  }
+  std::byte *at = writtenBits.data() + (address - base) / 8;
+  unsigned shift = (address - base) % 8;
+  uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  word = (word & ~(lowBits(count) << shift)) | bits << shift;
+  std::memcpy(at, &word, sizeof word);
+}
+
+void Buffer::setWritten(Address address, size_t count) {
+  if (count == bytes)
+    writtenBits = {};
+  for (size_t done = 0; done < count && !isWhollyWritten(); done += widestRun) {
+    size_t run = std::min(widestRun, count - done);
+    setBitsAt(address + done, run, lowBits(run));
+  }
+}
+
+void Buffer::copyWritten(Address address, const Buffer &source, Address from, size_t count) {
+  if (source.isWhollyWritten())
+    return setWritten(address, count);
+  for (size_t done = 0; done < count; done += widestRun) {
+    size_t run = std::min(widestRun, count - done);
+    setBitsAt(address + done, run, source.bitsAt(from + done, run));
+  }
+}
+
+void Buffer::readUnwritten(Address address, std::byte *unwritten, size_t count) const {
+  for (size_t index = 0; index < count; ++index)
+    unwritten[index] = bitsAt(address + index, 1) ? std::byte{0} : std::byte{0xFF};
+}
+
+void Buffer::writeUnwritten(Address address, const std::byte *unwritten, size_t count) {
+  for (size_t index = 0; index < count; ++index)
+    setBitsAt(address + index, 1, unwritten[index] == std::byte{0xFF} ? 0 : 1);
+}
+
+Buffer &Buffers::add(Address base, size_t bytes, bool written) {
+  return byBase.emplace(base, Buffer(base, bytes, written))->second;
+}
+
+void Buffers::remove(const Buffer &buffer) {
+  auto [first, last] = byBase.equal_range(buffer.base);
+  byBase.erase(std::find_if(first, last, [&](const auto &entry) { return &entry.second == &buffer; }));
+}
+
+Buffer *Buffers::find(Address address) {
+  Buffer *ending = nullptr;
+  for (auto entry = std::make_reverse_iterator(byBase.upper_bound(address)); entry != byBase.rend();
+       ++entry) {
+    Buffer &buffer = entry->second;
+    if (address - buffer.base < buffer.bytes)
+      return &buffer;
+    if (address - buffer.base == buffer.bytes)
+      ending = &buffer;
+  }
+  return ending;
+}
+
+void Buffers::setWritten(Address address, size_t count) {
+  if (Buffer *buffer = find(address))
+    buffer->setWritten(address, std::min(count, buffer->base + buffer->bytes - address));
+}
+
+void Buffers::copyWritten(Address target, Address source, size_t count) {
+  Buffer *to = find(target);
+  Buffer *from = find(source);
+  if (!to || !from)
+    return setWritten(target, count);
+  to->copyWritten(target, *from, source,
+                  std::min({count, to->base + to->bytes - target, from->base + from->bytes - source}));
+}
+
+} // namespace picket::check

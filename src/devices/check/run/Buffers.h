@@ -1,0 +1,88 @@
+#pragma once
+// What the checker keeps about global memory from one launch to the next.
+
+#include "devices/check/KernelState.h"
+
+#include <cstring>
+#include <map>
+
+namespace picket::check {
+
+/// Zeroed memory that costs nothing until it is touched.
+class ZeroPages {
+public:
+  ZeroPages() = default;
+  /// Throws OutOfMemory.
+  explicit ZeroPages(size_t bytes);
+
+  std::byte *data() const { return pages.get(); }
+  size_t size() const { return pages ? pages.get_deleter().bytes : 0; }
+
+private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(std::byte *start) const;
+  };
+  std::unique_ptr<std::byte, Unmap> pages;
+};
+
+/// An allocation or a program's variable.
+class Buffer {
+public:
+  Buffer(Address base, size_t bytes, bool written);
+
+  bool isWhollyWritten() const { return !writtenBits.data(); }
+
+  // These take ranges inside the buffer.
+
+  /// May be false for a long range that is.
+  bool isWritten(Address address, size_t count) const {
+    return isWhollyWritten() || (count <= widestRun && bitsAt(address, count) == lowBits(count));
+  }
+  void setWritten(Address address, size_t count);
+  void copyWritten(Address address, const Buffer &source, Address from, size_t count);
+
+  /// With a byte for each byte, which is zero if that has been written.
+  void readUnwritten(Address address, std::byte *unwritten, size_t count) const;
+  void writeUnwritten(Address address, const std::byte *unwritten, size_t count);
+
+  const Address base;
+  const size_t bytes;
+  std::string name; ///< Of a variable.
+
+  /// For the race detector. It is kept while it is small, because fresh pages are slow.
+  ZeroPages cells;
+
+private:
+  /// The most bits that one unaligned word always holds.
+  static constexpr size_t widestRun = 56;
+
+  static uint64_t lowBits(size_t count) { return (uint64_t{1} << count) - 1; }
+  uint64_t bitsAt(Address address, size_t count) const {
+    uint64_t word = ~uint64_t{0};
+    if (!isWhollyWritten())
+      std::memcpy(&word, writtenBits.data() + (address - base) / 8, sizeof word);
+    return word >> (address - base) % 8 & lowBits(count);
+  }
+  void setBitsAt(Address address, size_t count, uint64_t bits);
+
+  ZeroPages writtenBits; ///< None if all is written.
+};
+
+class Buffers {
+public:
+  Buffer &add(Address base, size_t bytes, bool written);
+  void remove(const Buffer &buffer);
+
+  /// The buffer that holds the address or, failing that, ends at it. Null if there is none.
+  Buffer *find(Address address);
+
+  /// As the host does it: whatever part lies in no buffer is ignored.
+  void setWritten(Address address, size_t count);
+  void copyWritten(Address target, Address source, size_t count);
+
+private:
+  std::multimap<Address, Buffer> byBase; ///< Adopted memory may overlap.
+};
+
+} // namespace picket::check

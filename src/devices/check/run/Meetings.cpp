@@ -1,0 +1,139 @@
+#include "devices/check/run/Meetings.h"
+
+#include "devices/check/run/Collectives.h"
+#include "devices/check/run/Copies.h"
+#include "devices/check/run/Run.h"
+
+using picket::ir::Who;
+
+namespace picket::check {
+namespace {
+
+using Party = llvm::SmallVector<Item *, 256>;
+
+/// Whether a sub-group that ran in lockstep would come to the left one's place first.
+bool isBehind(const Item &left, const Item &right) {
+  const std::vector<uint32_t> &leftRanks = left.site->ranks;
+  const std::vector<uint32_t> &rightRanks = right.site->ranks;
+  for (size_t depth = 0;; ++depth) {
+    if (leftRanks[depth] != rightRanks[depth] || depth + 1 == std::min(leftRanks.size(), rightRanks.size()))
+      return leftRanks[depth] < rightRanks[depth];
+    if (left.iterations[depth] != right.iterations[depth])
+      return left.iterations[depth] < right.iterations[depth];
+  }
+}
+
+void release(Group &group, const Party &party, std::span<Item> all, EventKind barrier, uint32_t mask = 0) {
+  const Site &site = *party.front()->site;
+  uint8_t spaces = ir::OrdersBoth;
+  ir::Scope scope = ir::Scope::AllDevices;
+  for (Item *item : party) {
+    item->status = Status::Ready;
+    spaces &= item->spaces;
+    scope = std::min(scope, item->scope);
+  }
+  if (site.kind == SiteKind::Collective)
+    exchangeValues(party, all);
+  else
+    group.run.record(group, {mask, all.front().id, group.run.idOf(site), barrier, spaces, {}, scope});
+}
+
+/// For an operation that needs everyone.
+bool meetAll(Group &group, std::span<Item> all, const Item &first, EventKind barrier) {
+  bool excuses = group.excusesReturned || first.site->who == Who::AliveWorkGroup;
+  Party party;
+  for (Item &item : all) {
+    if (item.status == Status::Waiting && areTogether(item, first))
+      party.push_back(&item);
+    else if (item.status != Status::Finished || !excuses)
+      return false;
+  }
+  release(group, party, all, barrier);
+  return true;
+}
+
+bool meetMasked(Group &group, std::span<Item> lanes, const Item &first) {
+  Party party;
+  bool takesAll = true;
+  for (Item &lane : lanes) {
+    if (!(first.mask >> lane.lane & 1))
+      takesAll = false;
+    else if (lane.status == Status::Waiting && haveSameCall(lane, first))
+      party.push_back(&lane);
+    else if (lane.status != Status::Finished)
+      return false;
+  }
+  if (const auto *apart = llvm::find_if(party, [&](const Item *lane) { return lane->site != first.site; });
+      apart != party.end())
+    group.run.faults.meetApart(first, **apart);
+  release(group, party, lanes, takesAll ? EventKind::SubGroupBarrier : EventKind::MaskedBarrier, first.mask);
+  return true;
+}
+
+/// Lets the lanes that are farthest behind go first, so that they catch up with the others.
+bool meetActive(Group &group, std::span<Item> lanes) {
+  const Item *last = nullptr;
+  for (const Item &lane : lanes)
+    if (lane.status == Status::Waiting && lane.site->who == Who::ActiveLanes &&
+        (!last || isBehind(lane, *last)))
+      last = &lane;
+  if (!last)
+    return false;
+  Party party;
+  uint32_t mask = 0;
+  for (Item &lane : lanes)
+    if (lane.status == Status::Waiting && areTogether(lane, *last)) {
+      party.push_back(&lane);
+      mask |= 1U << lane.lane % 32;
+    }
+  bool takesAll = last->site->kind == SiteKind::Lockstep || party.size() == lanes.size() || lanes.size() > 32;
+  release(group, party, lanes, takesAll ? EventKind::SubGroupBarrier : EventKind::MaskedBarrier, mask);
+  return true;
+}
+
+} // namespace
+
+bool areTogether(const Item &left, const Item &right) {
+  if (left.site != right.site)
+    return false;
+  for (size_t depth = 0; depth + 1 < left.site->ranks.size(); ++depth)
+    if (left.iterations[depth] != right.iterations[depth])
+      return false;
+  return true;
+}
+
+bool haveSameCall(const Item &left, const Item &right) {
+  auto traits = [](const Site &site) {
+    return std::tuple(site.who, site.kind, site.collective, site.combine, site.type.bits);
+  };
+  return left.mask == right.mask && (left.site == right.site || traits(*left.site) == traits(*right.site));
+}
+
+bool meetLanes(Group &group, std::span<Item> lanes, bool impatient) {
+  bool anyParked = false;
+  bool met = false;
+  const Item *tried = nullptr;
+  for (const Item &lane : lanes) {
+    anyParked |= lane.status == Status::Parked;
+    if (lane.status != Status::Waiting || (tried && lane.site == tried->site && lane.mask == tried->mask))
+      continue;
+    tried = &lane;
+    if (lane.site->who == Who::SubGroup)
+      met |= meetAll(group, lanes, lane, EventKind::SubGroupBarrier);
+    else if (lane.site->who == Who::MaskedLanes)
+      met |= meetMasked(group, lanes, lane);
+  }
+  return met || ((impatient || !anyParked) && meetActive(group, lanes));
+}
+
+bool meetGroup(Group &group) {
+  if (group.run.map.hasPartialOrder && endCopyWaits(group))
+    return true;
+  auto first =
+      std::ranges::find_if(group.items, [](const Item &item) { return item.status != Status::Finished; });
+  return first != group.items.end() && first->status == Status::Waiting &&
+         first->site->who <= Who::AliveWorkGroup && first->site->kind != SiteKind::CopyWait &&
+         meetAll(group, group.items, *first, EventKind::GroupBarrier);
+}
+
+} // namespace picket::check

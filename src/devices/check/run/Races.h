@@ -1,0 +1,141 @@
+#pragma once
+// Finds the accesses that conflict and are not ordered.
+//
+// Memory is cut into cells as wide as the kernel's narrowest access to it. A cell remembers its last plain
+// write and the reads and atomics since. A new access is compared with those that it conflicts with, and
+// replaces those of its own class that happen before it: whatever would race with them races with it as well.
+//
+// Thousands may read one cell with no order among them. While barriers are the only synchronization, two
+// stand for all: the two that are farthest apart. Take
+//
+//     x = tile[0];                 // work-items 0 to 63, in sub-groups of 32; 0 and 63 are kept
+//     sub_group_barrier(LOCAL);
+//     if (lid == 5) tile[0] = y;   // ordered after 0, but not after 63
+//
+// A barrier that orders both of them before the write is wide enough to order all the others too. With
+// releases and acquires each reader may be ordered on its own, so a kernel that has any keeps them all, in a
+// crowd, up to a limit. Records are only ever dropped, never merged, so no limit can raise a false alarm.
+
+#include "devices/check/order/Causes.h"
+#include "devices/check/run/WorkGroup.h"
+
+#include <llvm/ADT/MapVector.h>
+
+#include <set>
+
+namespace picket::check {
+
+enum class Severity : uint8_t { Error, SameValue, LegacyScope };
+
+/// All the races between two sites on one object. The records are those of the one that was diagnosed.
+struct Race {
+  Record earlier;
+  Record later;
+  Severity severity = Severity::Error;
+  ObjectId object = 0;
+  ObjectId array = 0;
+  Space space = Global;
+  size_t offset = 0;
+  uint64_t count = 0;
+  unsigned distances = 0; ///< As bits, those that have been met.
+  Diagnosis diagnosis;
+};
+
+struct Access {
+  Record record;
+  const Group *group = nullptr;
+  const Region *region = nullptr;
+  Address address = 0;
+  size_t bytes = 0;
+  const std::byte *value = nullptr; ///< That a plain write is about to store.
+  const AsyncCopy *copy = nullptr;  ///< If that makes the access.
+
+  Space space() const { return region->space == ir::LocalSpace ? Local : Global; }
+};
+
+class Races {
+public:
+  Races(const HappensBefore &order, const History &history, const HappensBefore::Rules &rules, bool keepsAll)
+      : order(order), history(history), hierarchy(rules.hierarchy), causes(history, rules),
+        keepsAll(keepsAll) {}
+
+  /// For an access to whole cells of a region that has any. True if a plain write replaces an atomic one.
+  bool check(const Access &access);
+
+  /// What `check` does for the commonest accesses: a plain one to one cell, which a barrier has ordered after
+  /// all that it conflicts with. False, with nothing done, for the others.
+  bool readQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space, Record record) const;
+  bool writeQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space, Record record) const;
+
+  auto all() const { return llvm::make_second_range(races); }
+
+  /// Whether the array has a race that lockstep would not excuse.
+  bool crossesSubGroups(ObjectId array) const { return crossing.contains(array); }
+
+private:
+  /// In the first of a pair, says that the item's number is that of a crowd.
+  static constexpr AccessClass crowdMark{AccessClass::Write, ir::Scope{7}};
+
+  /// Whether the access is known to the work-item without a look at sub-groups or clocks.
+  bool isSettled(const Item &item, const Shadow &shadow, Space space, Record old) const {
+    return old.time() < shadow.since || old.item() == item.id ||
+           (old.time() < item.group().order->settled[space] && hierarchy.groupOf(old.item() ^ item.id) == 0);
+  }
+
+  /// Ids that differ in a higher bit are at least as far apart.
+  static void keepFarthest(const Record &first, Record &second, Record record) {
+    if ((first.item() ^ record.item()) > (first.item() ^ second.item()))
+      second = record;
+  }
+
+  bool isKnown(const Access &access, Record old) const;
+  bool areSettled(const Access &access, const Peers &peers) const;
+  bool compare(const Access &access, Address cell, Record old);
+  bool compareOthers(const Access &access, Address cell, RecordPair &pair);
+  void admit(const Access &access, RecordPair &pair);
+  void startCrowd(const Access &access, RecordPair &pair);
+  void admit(const Access &access, Peers &peers);
+  void report(const Access &access, Address cell, Record old);
+
+  const HappensBefore &order;
+  const History &history;
+  Hierarchy hierarchy;
+  CauseFinder causes;
+  bool keepsAll;
+  size_t crowdedBytes = 0; ///< Of global memory's crowds.
+  llvm::MapVector<std::tuple<SiteId, SiteId, ObjectId, unsigned>, Race> races;
+  std::set<ObjectId> crossing;
+};
+
+inline bool Races::readQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space,
+                               Record record) const {
+  RecordPair &pair = shadow.others[cell];
+  if (!isSettled(item, shadow, space, shadow.writes[cell]) ||
+      (pair[0].access() != AccessClass::Read && pair[0].time() >= shadow.since))
+    return false;
+  if (isSettled(item, shadow, space, pair[0]))
+    pair[0] = record;
+  else if (isSettled(item, shadow, space, pair[1]))
+    pair[1] = record;
+  else if (keepsAll || item.group().order->hasSubGroupBarriers())
+    return false;
+  else
+    keepFarthest(pair[0], pair[1], record);
+  return true;
+}
+
+inline bool Races::writeQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space,
+                                Record record) const {
+  if (!isSettled(item, shadow, space, shadow.writes[cell]))
+    return false;
+  if (RecordPair &pair = shadow.others[cell]; pair[0].time() >= shadow.since) {
+    if (pair[0].access() != AccessClass::Read || !isSettled(item, shadow, space, pair[0]) ||
+        !isSettled(item, shadow, space, pair[1]))
+      return false;
+    pair = {};
+  }
+  shadow.writes[cell] = record;
+  return true;
+}
+
+} // namespace picket::check

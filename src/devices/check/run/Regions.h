@@ -1,0 +1,103 @@
+#pragma once
+// Lays out the memory of a launch, a group and a work-item, with the regions that describe it.
+
+#include "devices/check/run/Buffers.h"
+#include "devices/check/run/Shadow.h"
+#include "devices/jit/ProgramVariables.h"
+
+#include <deque>
+
+namespace picket::check {
+
+/// Memory that the checker owns: a group's local objects, or a work-item's private ones.
+class Scratch {
+public:
+  struct Piece {
+    ObjectId object = 0;
+    size_t bytes = 0;
+    size_t alignment = 1;
+    std::optional<unsigned> cellShift{}; ///< If it can have races.
+  };
+
+  Scratch(std::span<const Piece> pieces, ir::AddressSpace space);
+  Scratch(const Scratch &) = delete;
+  Scratch &operator=(const Scratch &) = delete;
+
+  /// Makes it all unwritten, with no earlier accesses.
+  void reset(Time now);
+
+  Region *regions() { return table.data(); }
+
+  /// The region that holds the address or ends at it, or null.
+  Region *find(Address address);
+
+private:
+  std::vector<Region> table;
+  std::vector<Shadow> shadows;
+  std::vector<std::byte> memory;
+  std::vector<std::byte> unwritten;
+  std::vector<Origin> origins;
+  std::vector<Record> writes;
+  std::vector<RecordPair> others;
+  Crowds crowds;
+};
+
+class LaunchMemory {
+public:
+  struct Sources {
+    const KernelMap &map;
+    const runtime::Launch &launch;
+    Buffers &buffers;
+    const jit::ProgramVariables &variables;
+  };
+
+  LaunchMemory(const Sources &sources, bool tracksRaces, Time start);
+  LaunchMemory(const LaunchMemory &) = delete;
+  LaunchMemory &operator=(const LaunchMemory &) = delete;
+  ~LaunchMemory();
+
+  Region *regions() { return table.data(); }
+  std::span<const Scratch::Piece> localPieces() const { return locals; }
+  std::span<const Scratch::Piece> privatePieces() const { return privates; }
+
+  /// The whole buffer that holds the address or ends at it, or else `nowhere()`.
+  Region &find(Address address);
+  Region &nowhere() { return unknown; }
+
+  /// One of the kernel's, or a buffer that was only found by its address.
+  const Object &object(ObjectId id) const;
+
+  /// After a launch that ended early, so that later ones do not report what it left unwritten.
+  void excuseUnwritten();
+
+private:
+  struct Reached {
+    Usage usage;
+    Shadow shadow;
+    Region whole;
+  };
+
+  void placeArguments();
+  void addScratchPiece(ObjectId id, const Object &object);
+  Region regionOf(ObjectId id, const Object &object);
+  Reached &reach(Buffer &buffer, ObjectId id);
+  void track(Reached &state);
+
+  Sources sources;
+  bool tracksRaces;
+  Time start;
+  Usage untraced;
+  std::vector<std::byte> arguments;
+  std::vector<std::byte> argumentsUnwritten;
+  Shadow argumentsShadow;
+  std::vector<Region> table;
+  std::vector<Scratch::Piece> locals;
+  std::vector<Scratch::Piece> privates;
+  std::map<Buffer *, Reached> reached;
+  std::deque<Object> unnamed;
+  Region unknown;
+  Region *lastFound = &unknown;
+  Crowds crowds;
+};
+
+} // namespace picket::check

@@ -1,0 +1,235 @@
+#include "devices/check/run/Scheduler.h"
+
+#include "devices/check/explain/Stalls.h"
+#include "devices/check/run/Meetings.h"
+
+#include <coroutine>
+#include <numeric>
+
+using picket::ir::Query;
+
+namespace picket::check {
+namespace {
+
+constexpr size_t groupsInterleaved = 4;
+constexpr size_t mostResidentItems = size_t{1} << 17;
+constexpr size_t mostResidentGroups = 2048;
+
+/// Rounds without progress, after which the next way out is tried.
+constexpr unsigned patience = 4;
+
+/// Visits 0 to `count` - 1, in order or, with a seed, by a random stride.
+void tour(Run &run, unsigned count, auto visit) {
+  unsigned next = 0;
+  unsigned stride = 1;
+  if (run.options.seed != 0 && count > 1) {
+    next = run.random() % count;
+    do
+      stride = run.random() % count;
+    while (std::gcd(stride, count) != 1);
+  }
+  for (unsigned left = count; left > 0; --left) {
+    visit(next);
+    next += next + stride < count ? stride : stride - count;
+  }
+}
+
+class Scheduler {
+public:
+  Scheduler(Run &run, StartFunction start) : run(run), start(start) {}
+
+  void execute() {
+    unsigned fruitless = 0;
+    std::optional<Location> firstStall;
+    while (!run.halted) {
+      admitGroups(run.options.seed ? groupsInterleaved : 1);
+      if (resident.empty())
+        break;
+      run.madeProgress = false;
+      tour(run, resident.size(), [&](unsigned index) { takeTurn(*resident[index]); });
+      retireGroups();
+      fruitless = run.madeProgress ? 0 : fruitless + 1;
+      if (fruitless < patience || run.halted)
+        continue;
+      fruitless = 0;
+      if (stopWaitingForSpinners())
+        continue;
+      if (admitGroups(2 * resident.size())) {
+        firstStall = firstStall ? firstStall : describeSpinner(*resident.front());
+        continue;
+      }
+      run.halted = true;
+      run.faults.add(describeDeadlock(run, resident, run.geometry.groupCount - nextGroup));
+    }
+    if (firstStall && !run.halted)
+      run.faults.waitedForLaterGroup(*firstStall);
+  }
+
+private:
+  bool admitGroups(size_t wanted) {
+    wanted = std::min({wanted, mostResidentGroups, mostResidentItems / ir::volume(run.geometry.groupSize)});
+    size_t before = resident.size();
+    while (resident.size() < wanted && nextGroup < run.geometry.groupCount) {
+      if (vacantGroups.empty())
+        vacantGroups.push_back(&groups.emplace_back(run, run.memory.localPieces()));
+      resident.push_back(vacantGroups.pop_back_val());
+      begin(*resident.back(), nextGroup++);
+    }
+    return resident.size() > before;
+  }
+
+  void begin(Group &group, uint32_t linearId) {
+    const Geometry &geometry = run.geometry;
+    auto answer = [&](Query query) -> Size3 & { return group.answers[static_cast<size_t>(query)]; };
+    Size3 id = geometry.groupId(linearId);
+    Size3 size = geometry.sizeOfGroup(id);
+    if (size != answer(Query::LocalSize))
+      reshape(group, size);
+    for (unsigned dimension = 0; dimension < 3; ++dimension)
+      answer(Query::GlobalId)[dimension] =
+          geometry.globalOffset[dimension] + id[dimension] * geometry.groupSize[dimension];
+    answer(Query::GroupId) = id;
+    answer(Query::GlobalSize) = geometry.globalSize;
+    answer(Query::LocalSize) = size;
+    answer(Query::EnqueuedLocalSize) = geometry.groupSize;
+    answer(Query::GroupCount) = geometry.groupCounts;
+    answer(Query::GlobalOffset) = geometry.globalOffset;
+    answer(Query::Dimensions).fill(geometry.dimensions);
+    answer(Query::MaxSubGroupSize).fill(geometry.subGroupSize);
+    answer(Query::SubGroupCount).fill(group.subGroupCount);
+
+    group.first = linearId << geometry.hierarchy.groupShift;
+    group.order = &run.order.groupOf(group.first);
+    group.launchRegions = run.memory.regions();
+    group.localRegions = group.locals.regions();
+    group.locals.reset(run.history.now());
+    group.unfinished = group.items.size();
+    group.fuel = 0;
+    group.steps = 0;
+    group.excusesReturned = false;
+    group.copies.clear();
+    group.copiesRetired = 0;
+    ItemId next = group.first;
+    for (Item &item : group.items) {
+      item.id = next++;
+      item.status = Status::Ready;
+      item.copiesStarted = 0;
+    }
+  }
+
+  void reshape(Group &group, const Size3 &size) const {
+    uint32_t count = ir::volume(size);
+    uint32_t width = run.geometry.subGroupSize;
+    group.items.assign(count, {});
+    group.subGroupCount = llvm::divideCeil(count, width);
+    for (uint32_t index = 0; index < count; ++index) {
+      Item &item = group.items[index];
+      item.groupState = &group;
+      std::ranges::copy(Geometry::split(index, size), item.localId.begin());
+      item.lane = index % width;
+      item.subGroup = index / width;
+      item.subGroupSize = std::min(width, count - (index - item.lane));
+    }
+  }
+
+  void retireGroups() {
+    llvm::erase_if(resident, [&](Group *group) {
+      if (group->unfinished > 0)
+        return false;
+      for (const AsyncCopy &copy : group->copies)
+        if (!copy.id && !run.halted)
+          run.faults.add(describeIncompleteCopy(*group, copy));
+      run.record(*group, {.item = group->first, .kind = EventKind::GroupEnd});
+      vacantGroups.push_back(group);
+      if (++run.groupsDone % 16 == 0)
+        run.showProgress();
+      return true;
+    });
+  }
+
+  void takeTurn(Group &group) {
+    if (std::exchange(group.parked, 0) > 0)
+      for (Item &item : group.items)
+        if (item.status == Status::Parked)
+          item.status = Status::Ready;
+    while (!run.halted) {
+      tour(run, group.subGroupCount, [&](unsigned subGroup) { runLanes(group, group.lanesOf(subGroup)); });
+      if (group.unfinished == 0 || run.halted)
+        return;
+      if (meetGroup(group))
+        continue;
+      if (group.parked > 0)
+        return;
+      Finding finding = describeStuckGroup(group);
+      run.halted = !excuseReturned(group);
+      run.faults.add(std::move(finding));
+    }
+  }
+
+  /// After a divergence, goes on if all that is amiss is that some work-items have returned.
+  static bool excuseReturned(Group &group) {
+    if (std::exchange(group.excusesReturned, true))
+      return false;
+    bool met = meetGroup(group);
+    for (unsigned subGroup = 0; subGroup < group.subGroupCount; ++subGroup)
+      met |= meetLanes(group, group.lanesOf(subGroup));
+    return met;
+  }
+
+  /// Lanes that wait for a spinning one to rejoin them may be what it spins on.
+  bool stopWaitingForSpinners() {
+    bool met = false;
+    for (Group *group : resident)
+      for (unsigned subGroup = 0; subGroup < group->subGroupCount; ++subGroup) {
+        std::span<Item> lanes = group->lanesOf(subGroup);
+        if (llvm::any_of(lanes,
+                         [](const Item &lane) { return lane.status == Status::Waiting && !lane.spinningIn; }))
+          met |= meetLanes(*group, lanes, /*impatient=*/true);
+      }
+    return met;
+  }
+
+  void runLanes(Group &group, std::span<Item> lanes) {
+    do
+      tour(run, lanes.size(), [&](unsigned lane) {
+        if (lanes[lane].status == Status::Ready && !run.halted)
+          resume(group, lanes[lane]);
+      });
+    while (run.map.meetsInSubGroups && !run.halted && meetLanes(group, lanes));
+  }
+
+  /// A hook sets the status of a work-item that is about to suspend itself.
+  void resume(Group &group, Item &item) {
+    run.madeProgress |= !item.spinningIn;
+    item.status = Status::Finished;
+    if (item.frame) {
+      std::coroutine_handle<>::from_address(item.frame->coroutine).resume();
+    } else {
+      if (vacantFrames.empty())
+        vacantFrames.push_back(&frames.emplace_back(run.memory.privatePieces(), run.map.loopDepth));
+      item.frame = vacantFrames.pop_back_val();
+      item.privateRegions = item.frame->privates.regions();
+      item.iterations = item.frame->iterations.data();
+      start(&item);
+    }
+    if (item.status == Status::Finished) {
+      vacantFrames.push_back(std::exchange(item.frame, nullptr));
+      --group.unfinished;
+    }
+  }
+
+  Run &run;
+  StartFunction start;
+  uint32_t nextGroup = 0;
+  std::deque<Group> groups;
+  std::deque<Frame> frames;
+  llvm::SmallVector<Group *> resident;
+  llvm::SmallVector<Group *> vacantGroups;
+  llvm::SmallVector<Frame *> vacantFrames;
+};
+
+} // namespace
+
+void execute(Run &run, StartFunction start) { Scheduler(run, start).execute(); }
+
+} // namespace picket::check

@@ -1,0 +1,98 @@
+#pragma once
+#include "devices/check/order/HappensBefore.h"
+#include "devices/check/run/Regions.h"
+
+namespace picket::check {
+
+struct Group;
+struct Run;
+
+/// The memory that a work-item needs from its start to its end. One that never waits leaves it to the next.
+struct Frame {
+  Frame(std::span<const Scratch::Piece> pieces, size_t loopDepth)
+      : privates(pieces, ir::PrivateSpace), iterations(loopDepth) {}
+
+  Scratch privates;
+  std::vector<uint64_t> iterations;
+  std::vector<std::byte> storage;
+  void *coroutine = nullptr; ///< In `storage`.
+};
+
+enum class Status : uint8_t {
+  Ready,
+  Waiting, ///< For others, at `site`.
+  Parked,  ///< Until its group's next turn.
+  Finished,
+};
+
+struct Item : ItemState {
+  Group &group() const;
+
+  ItemId id = 0;
+  Status status = Status::Ready;
+  uint16_t laps = 0;      ///< Of loops that may wait for others.
+  Frame *frame = nullptr; ///< Null until it starts.
+
+  // Where it waits, and with which operands.
+  const Site *site = nullptr;
+  uint32_t mask = 0;
+  uint32_t operand = 0;
+  ir::Scope scope{};
+  uint32_t spaces = 0;
+
+  uint32_t copiesStarted = 0;
+  SiteId lastRead = 0; ///< Its latest atomic or volatile read.
+  Address lastReadFrom = 0;
+};
+
+/// An `async_work_group_copy` that at least one work-item has called.
+struct AsyncCopy {
+  struct Operands {
+    SiteId site = 0;
+    Address target = 0;
+    Address source = 0;
+    uint64_t count = 0;
+    uint64_t targetStride = 0;
+    uint64_t sourceStride = 0;
+    uint64_t event = 0;
+    bool operator==(const Operands &) const = default;
+  };
+  struct Call {
+    ItemId item = 0;
+    std::array<HappensBefore::View, 2> views;
+  };
+
+  Operands operands;
+  Time firstCalledAt = 0;
+  std::vector<Call> calls;
+  std::optional<ItemId> id; ///< Once it is done.
+  size_t waits = 0;
+};
+
+/// A group that has started. Later groups use it again.
+struct Group : GroupState {
+  Group(Run &run, std::span<const Scratch::Piece> pieces) : run(run), locals(pieces, ir::LocalSpace) {}
+
+  std::span<Item> lanesOf(unsigned subGroup) {
+    Item &leader = items[size_t{subGroup} * items.front().subGroupSize];
+    return {&leader, leader.subGroupSize};
+  }
+
+  Run &run;
+  HappensBefore::Group *order = nullptr;
+  ItemId first = 0;
+  Scratch locals;
+  std::vector<Item> items;
+  unsigned subGroupCount = 0;
+  unsigned unfinished = 0;
+  unsigned parked = 0;
+  unsigned spinners = 0;
+  uint64_t steps = 0;
+  bool excusesReturned = false; ///< A divergence has been reported, and the group goes on without them.
+  std::deque<AsyncCopy> copies; ///< Those that are not done, or have not been waited for by all.
+  uint32_t copiesRetired = 0;
+};
+
+inline Group &Item::group() const { return static_cast<Group &>(*groupState); }
+
+} // namespace picket::check
