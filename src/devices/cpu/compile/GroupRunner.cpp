@@ -4,7 +4,7 @@
 #include "support/Error.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/IR/IntrinsicsX86.h>
+
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -13,7 +13,7 @@ using namespace llvm;
 namespace picket::cpu {
 namespace {
 
-constexpr unsigned turnsBeforeRelaxing = 1024;
+constexpr unsigned turnsBeforeRelaxing = 256;
 
 Value *readRecord(IRBuilderBase &builder, Value *record, size_t offset, Type *type = nullptr) {
   return builder.CreateLoad(type ? type : builder.getInt64Ty(),
@@ -91,8 +91,7 @@ public:
     finished = newBlock("finished");
     for (size_t index = 0; index < regions.all.size(); ++index)
       starts.push_back(newBlock("region" + Twine(index)));
-    bool takesTurns = any_of(regions.all, [](const Region &region) { return !region.after.holdsGroup(); });
-    BasicBlock *turn = takesTurns ? newBlock("turn") : nullptr;
+    BasicBlock *turn = regions.takesTurns ? newBlock("turn") : nullptr;
     builder.CreateStore(Constant::getNullValue(regions.groupState), arguments[GroupStateOut]);
     builder.CreateBr(starts[0]);
 
@@ -199,7 +198,9 @@ private:
     builder.CreateCondBr(
         builder.CreateIsNull(builder.CreateURem(count, builder.getInt32(turnsBeforeRelaxing))), relax, turn);
     builder.SetInsertPoint(relax);
-    builder.CreateCall(turn->getModule()->getOrInsertFunction(relaxSymbol, builder.getVoidTy()));
+    builder.CreateCall(
+        turn->getModule()->getOrInsertFunction(relaxSymbol, builder.getVoidTy(), builder.getPtrTy()),
+        arguments[Record]);
     builder.CreateBr(turn);
 
     builder.SetInsertPoint(settled);

@@ -120,8 +120,7 @@ PHINode *countIterations(const Loop &loop) {
 } // namespace
 
 void addLaps(Function &workItem, const GroupGeometry &geometry, SmallVectorImpl<Pause> &pauses) {
-  if (geometry.items() < smallestGroup ||
-      any_of(pauses, [](const Pause &pause) { return !pause.holdsGroup(); }))
+  if (geometry.items() < smallestGroup || takesTurns(pauses))
     return;
   normalizeControlFlow(workItem);
   LapFinder finder(workItem, geometry, pauses);

@@ -49,7 +49,6 @@ void dropHints(Function &function) {
 }
 
 void reportMasks(const Regions &regions, Remarks &remarks) {
-  bool yields = any_of(regions.all, [](const Region &region) { return region.after.kind == Pause::Yield; });
   for (const Region &region : drop_begin(regions.all)) {
     if (region.after.kind == Pause::Yield)
       remarks.add(region.location,
@@ -60,7 +59,7 @@ void reportMasks(const Regions &regions, Remarks &remarks) {
     else if (region.after.kind == Pause::Barrier && !region.isMasked)
       remarks.add(region.location, "barrier needs no mask: no work-item returns before it unless all do");
     else if (region.after.kind == Pause::Barrier)
-      remarks.add(region.location, yields
+      remarks.add(region.location, regions.takesTurns
                                        ? "barrier needs a mask: work-items take turns in a loop that waits"
                                        : "barrier needs a mask: some work-items may have returned before it");
   }
@@ -141,7 +140,7 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   debug.after("widening", module);
 
   lowered.facts = {.scratchBytes = buildGroupRunner(module, signature, geometry, regions, code, privateBytes),
-                   .mayWait = any_of(pauses, [](const Pause &pause) { return pause.kind == Pause::Yield; })};
+                   .mayWait = regions.takesTurns};
   for (Function &function : module)
     unlockOwnAtomics(function);
   builtins::linkHostMath(module, options.target.isa());

@@ -91,13 +91,13 @@ public:
       };
       return rank(left) < rank(right);
     });
-    bool yields = hasPause(Pause::Yield);
+    regions.takesTurns = takesTurns(pauses);
     regions.all.emplace_back();
     for (const Pause &pause : pauses) {
       regionAt[pause.resume] = regions.all.size();
       regions.all.push_back(
           {.after = pause,
-           .isMasked = yields || !inGroup.isConverged(*pause.resume),
+           .isMasked = regions.takesTurns || !inGroup.isConverged(*pause.resume),
            .location = pause.resume->getSinglePredecessor()->getTerminator()->getDebugLoc()});
     }
     if (mayRecompute)
@@ -110,10 +110,6 @@ public:
   }
 
 private:
-  bool hasPause(Pause::Kind kind) const {
-    return any_of(pauses, [&](const Pause &pause) { return pause.kind == kind; });
-  }
-
   /// A mask is kept as wide as the comparisons that make and use it.
   Type *storedType(Type *type) { return type->isIntegerTy(1) ? builder.getInt32Ty() : type; }
 
@@ -126,7 +122,7 @@ private:
 
   void placeValues(const Divergence &inGroup) {
     SmallVector<Type *> fields{builder.getInt32Ty()};
-    if (hasPause(Pause::Yield))
+    if (regions.takesTurns)
       fields.append(regions.all.size(), builder.getInt8Ty());
     if (any_of(regions.all, [](const Region &region) { return region.isMasked; }))
       positionOffset = reserveForItems(builder.getInt32Ty());
@@ -219,7 +215,7 @@ private:
   void admit(unsigned index) {
     Value *position = builder.CreateLoad(builder.getInt32Ty(), positionAddress(), "position");
     Value *hindmost = nullptr;
-    if (!regions.all[index].after.holdsGroup() && hasPause(Pause::Regroup))
+    if (regions.all[index].after.kind == Pause::Regroup)
       hindmost = ir::CollectiveCall::create(builder, ir::CollectiveOp::Reduce, ir::Who::ActiveLanes,
                                             ir::Combine::Min, position);
     require(builder.CreateICmpEQ(position, builder.getInt32(index)), [] {});

@@ -23,6 +23,7 @@ struct Regions {
   std::vector<Region> all; ///< The kernel's start comes first.
   llvm::StructType *groupState = nullptr;
   size_t itemStateBytes = 0;
+  bool takesTurns = false;
 };
 
 /// Cuts `workItem` at its pauses into functions without any, and erases it.

@@ -78,23 +78,26 @@ void addYields(Function &function, SmallVectorImpl<Pause> &pauses) {
     return !counted && contains(loop, polls) && branchesOnPolling(loop);
   };
 
-  SmallVector<Loop *> all = analyses.loops.getLoopsInPreorder();
-  SmallVector<Loop *> spinning = filter_to_vector(all, [&](const Loop *loop) { return spins(*loop); });
-  if (spinning.empty())
-    return;
   // A yield parts a sub-group. The lanes that are furthest behind always run first, which brings them
-  // together at each sub-group operation, provided that none gets an iteration ahead of the others.
-  bool regroups = any_of(instructions(function), needsSubGroup);
-  SmallVector<std::tuple<Pause::Kind, BasicBlock *, BasicBlock *>> backEdges;
-  for (Loop *loop : all) {
-    bool holdsYield = any_of(spinning, [&](const Loop *inner) { return loop->contains(inner); });
-    if (is_contained(spinning, loop))
-      backEdges.emplace_back(Pause::Yield, loop->getLoopLatch(), loop->getHeader());
-    else if (regroups && (holdsYield || contains(*loop, needsSubGroup)))
-      backEdges.emplace_back(Pause::Regroup, loop->getLoopLatch(), loop->getHeader());
+  // together at each sub-group operation, provided that none gets an iteration ahead of the others in a loop
+  // around it.
+  SmallVector<std::pair<const Loop *, Pause::Kind>> backEdges;
+  bool anySpins = false;
+  for (const Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    bool waits = spins(*loop);
+    anySpins |= waits;
+    if (contains(*loop, needsSubGroup))
+      backEdges.emplace_back(loop, Pause::Regroup);
+    else if (waits)
+      backEdges.emplace_back(loop, Pause::Yield);
   }
-  for (auto [kind, latch, header] : backEdges) {
-    BasicBlock *edge = SplitEdge(latch, header);
+  if (!anySpins)
+    return;
+  auto edges = map_to_vector(make_first_range(backEdges), [](const Loop *loop) {
+    return std::pair(loop->getLoopLatch(), loop->getHeader());
+  });
+  for (auto [ends, kind] : zip(edges, make_second_range(backEdges))) {
+    BasicBlock *edge = SplitEdge(ends.first, ends.second);
     pauses.push_back({kind, edge->splitBasicBlock(edge->getTerminator(), "again")});
   }
   for (Instruction *instruction : ir::collect<Instruction>(function))

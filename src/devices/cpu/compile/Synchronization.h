@@ -1,5 +1,5 @@
 #pragma once
-#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/ArrayRef.h>
 
 namespace llvm {
 class BasicBlock;
@@ -13,7 +13,7 @@ namespace picket::cpu {
 struct Pause {
 
   enum Kind {
-    Regroup,  ///< Until the lanes of its sub-group that a yield held back have caught up.
+    Regroup,  ///< A yield that lasts until the rest of its sub-group has caught up.
     Yield,    ///< For one turn, in a loop that may be waiting for another item.
     Lap,      ///< Until the items that are still in a long loop have come as far. See `addLaps`.
     LapsDone, ///< Until all have left that loop.
@@ -30,6 +30,11 @@ struct Pause {
 /// atomics and volatile accesses to what one thread needs when it runs the whole group. Sub-group barriers
 /// stay.
 llvm::SmallVector<Pause> lowerSynchronization(llvm::Function &workItem);
+
+/// Whether items may wait for each other other than at barriers.
+inline bool takesTurns(llvm::ArrayRef<Pause> pauses) {
+  return llvm::any_of(pauses, [](const Pause &pause) { return !pause.holdsGroup(); });
+}
 
 /// Whether the instruction needs the lanes of a sub-group to run together.
 bool needsSubGroup(const llvm::Instruction &instruction);

@@ -34,7 +34,7 @@ struct LaunchRecord {
   uint64_t scratchBytes;
   const std::byte *arguments; ///< As `argumentOffsets` says. A local pointer is an offset in scratch memory.
   const void *printer;
-  uint32_t trapped; ///< Set by the kernel.
+  uint32_t failed; ///< Set by a trap. No further group starts, and those that wait give up.
 };
 
 /// Runs groups `first` up to `last` counted with x running fastest.
@@ -44,8 +44,7 @@ using GroupRunner = void(LaunchRecord *record, std::byte *scratch, uint64_t firs
 inline constexpr const char *runnerSymbol = "picket_run_groups";
 inline constexpr const char *printSymbol =
     "picket_print"; ///< void(LaunchRecord *, const std::byte *, uint32_t)
-inline constexpr const char *relaxSymbol =
-    "picket_relax"; ///< void(), called now and then by a group that waits
+inline constexpr const char *relaxSymbol = "picket_relax"; ///< void(LaunchRecord *), for a group that waits
 
 /// Where each argument is in `LaunchRecord::arguments`, and then where they end.
 inline std::vector<size_t> argumentOffsets(const ir::Signature &signature) {

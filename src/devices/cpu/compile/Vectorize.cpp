@@ -94,7 +94,7 @@ struct Choice {
   std::string remark;
 };
 
-Choice chooseWidth(Function &region, Function &widenable, const GroupGeometry &geometry,
+Choice chooseWidth(Function &region, Pause::Kind after, Function &widenable, const GroupGeometry &geometry,
                    const jit::HostTarget &target, const ir::DebugOptions &debug, unsigned forcedWidth) {
   auto vectorized = [](unsigned width, StringRef how = "") {
     return Choice{width, formatv("vectorized, {0} work-items wide{1}", width, how)};
@@ -105,6 +105,9 @@ Choice chooseWidth(Function &region, Function &widenable, const GroupGeometry &g
     return {1, "can be widened, but the group has one work-item"};
   if (forcedWidth)
     return vectorized(std::min(forcedWidth, geometry.blockSize), " (PICKET_WIDTH)");
+
+  if (after == Pause::Yield && debug.enabled("scalar-regions"))
+    return {1, "can be widened, but few work-items are expected to wait here, so scalar code is faster"};
 
   unsigned native = nativeLayout(geometry, target).width;
   WidthEstimate estimate =
@@ -130,7 +133,8 @@ RegionCode vectorize(const Region &region, const GroupGeometry &geometry, const 
     pinTestedIds(*region.function);
   ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
   Function &widenable = makeWidenable(*region.function, geometry, target, debug);
-  auto [width, remark] = chooseWidth(*region.function, widenable, geometry, target, debug, forcedWidth);
+  auto [width, remark] =
+      chooseWidth(*region.function, region.after.kind, widenable, geometry, target, debug, forcedWidth);
   if (remarks)
     remarks->add(region.location, "from here: " + remark);
   if (width == 1) {

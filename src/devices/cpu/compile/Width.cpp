@@ -45,7 +45,15 @@ public:
     for (const ControlTree::Node *node : divergence.tree().preorder())
       if (!node->isLoop() && dependsOnData(*node) && !isExiting(*node))
         total += frequency(divergence.tree().loops(), *node->block) * mispredictionCost;
-    return total * lanes;
+    // LLVM hoists what is uniform out of the loop over work-items.
+    double hoisted = 0;
+    for (const ControlTree::Node *node : divergence.tree().preorder())
+      if (!divergence.tree().loops().getLoopFor(node->block))
+        hoisted += count_if(*node->block, [&](const Instruction &instruction) {
+          return isa<BinaryOperator, CastInst, SelectInst, CmpInst>(instruction) && !isFree(instruction) &&
+                 divergence.shapeOf(&instruction).isUniform();
+        });
+    return std::max(total * lanes - hoisted * (lanes - 1), total);
   }
 
   double vectorCost() const {
@@ -150,7 +158,7 @@ private:
     if (isFree(instruction))
       return 0;
     if (isIrregularAccess(instruction)) {
-      double perLane = target.hasFastGathers() ? 1 : masked ? 3 : 2;
+      double perLane = target.hasFastGathers() && isa<LoadInst>(instruction) ? 1 : masked ? 3 : 2;
       bool onlySometimes =
           divergence.shapeOf(getLoadStorePointerOperand(&instruction)).certainty == Shape::Sometimes;
       return lanes * perLane * (onlySometimes ? 0.5 : 1) + 2 * (registers(instruction, lanes) - 1);

@@ -163,7 +163,7 @@ void lowerHostCalls(Function &function) {
     block->splitBasicBlock(trap);
     block->getTerminator()->eraseFromParent();
     IRBuilder<> builder(block);
-    Value *flag = builder.CreatePtrAdd(record, builder.getInt64(offsetof(LaunchRecord, trapped)));
+    Value *flag = builder.CreatePtrAdd(record, builder.getInt64(offsetof(LaunchRecord, failed)));
     builder.CreateStore(builder.getInt32(1), flag)->setAtomic(AtomicOrdering::Monotonic);
     builder.CreateRetVoid();
     trap->eraseFromParent();

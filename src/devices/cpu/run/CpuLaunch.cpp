@@ -1,7 +1,10 @@
 #include "devices/cpu/run/CpuLaunch.h"
 
+#include "devices/cpu/run/Faults.h"
 #include "devices/jit/HostMemory.h"
 #include "support/Error.h"
+
+#include <llvm/Support/FormatVariadic.h>
 
 #include <cstring>
 #include <immintrin.h>
@@ -83,22 +86,34 @@ public:
     _mm_setcsr(floatingPointMode);
     try {
       std::byte *scratch = threadMemory().scratch.atLeast(record.scratchBytes);
-      for (uint64_t first = 0; (first = nextGroup.fetch_add(batch)) < groups;)
-        runGroups(scratch, first, std::min(first + batch, groups));
+      std::optional<Fault> met = runCatchingFaults([&] {
+        for (uint64_t first = 0; !failed() && (first = nextGroup.fetch_add(batch)) < groups;)
+          runGroups(scratch, first, std::min(first + batch, groups));
+      });
+      if (met && met->signal && !std::atomic_ref(record.failed).exchange(1))
+        fault = met;
     } catch (const Error &) { // NOLINT(bugprone-empty-catch): threads that got their memory take the groups
     }
     _mm_setcsr(mode);
   }
 
   void throwIfFailed(const CpuKernel &kernel) const {
+    const std::string &name = kernel.signature.sourceName;
+    if (fault)
+      throw Error(ErrorKind::KernelFailed,
+                  llvm::formatv(
+                      "kernel '{0}' accessed memory at {1}, which it must not. `picket check` can say where",
+                      name, fault->address));
+    if (record.failed)
+      throw Error(ErrorKind::KernelFailed, "kernel '" + name + "' trapped");
     if (nextGroup < groups)
-      throw Error(ErrorKind::OutOfMemory, "cannot allocate the private and local memory of kernel '" +
-                                              kernel.signature.sourceName + "'");
-    if (record.trapped)
-      throw Error(ErrorKind::KernelFailed, "kernel '" + kernel.signature.sourceName + "' trapped");
+      throw Error(ErrorKind::OutOfMemory,
+                  "cannot allocate the private and local memory of kernel '" + name + "'");
   }
 
 private:
+  bool failed() { return std::atomic_ref(record.failed).load(std::memory_order_relaxed); }
+
   void chooseRunners(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
     std::optional<ir::Size3> better = betterGroupSize(kernel, launch, threads);
     Variant variant{.enqueuedGroupSize = better.value_or(launch.groupSize), .overhangs = better.has_value()};
@@ -178,6 +193,7 @@ private:
   unsigned floatingPointMode = defaultFloatingPointMode;
   uint64_t groups = 1;
   uint64_t batch = 1;
+  std::optional<Fault> fault;
   alignas(64) std::atomic<uint64_t> nextGroup = 0;
 };
 

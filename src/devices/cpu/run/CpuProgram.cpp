@@ -1,6 +1,7 @@
 #include "devices/cpu/run/CpuProgram.h"
 
 #include "builtins/HostMath.h"
+#include "devices/cpu/run/Faults.h"
 #include "devices/jit/CodeGeneration.h"
 #include "runtime/Cache.h"
 #include "support/Error.h"
@@ -18,7 +19,11 @@ void print(const LaunchRecord *record, const std::byte *arguments, uint32_t byte
   std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
-void relax() noexcept { std::this_thread::yield(); }
+void relax(LaunchRecord *record) noexcept {
+  if (std::atomic_ref(record->failed).load(std::memory_order_relaxed))
+    abandonKernelCode();
+  std::this_thread::yield();
+}
 
 template <class T>
 std::string_view bytesOf(const T &value) {
