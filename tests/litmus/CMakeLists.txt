@@ -13,3 +13,5 @@ foreach(form spirv bitcode)
   add_litmus_test(cpu.${form} PICKET_DEVICE=cpu run --through ${form})
   add_litmus_test(check.${form} PICKET_DEVICE=check check --through ${form})
 endforeach()
+# No case's control flow is beyond the vectorizer: with a width given, every region is widened.
+add_litmus_test(cpu.widened "PICKET_DEVICE=cpu;PICKET_WIDTH=8" run)

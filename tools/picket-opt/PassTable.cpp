@@ -4,6 +4,7 @@
 
 #include "builtins/GpuMath.h"
 #include "builtins/HostMath.h"
+#include "devices/cpu/compile/Divergence.h"
 #include "ir/AddressSpaces.h"
 #include "ir/GroupOperations.h"
 #include "ir/Inlining.h"
@@ -20,6 +21,12 @@ std::vector<NamedPass> passTable() {
   return {
       {"retarget-to-kernel-ir", ir::retargetToKernelIr},
       {"merge-generic-space", [](Module &module) { ir::remapAddressSpaces(module, {{{4, 0}, {2, 4}}}); }},
+      {"print-divergence", // The first argument is the work-item's id.
+       [](Function &function) {
+         cpu::normalizeControlFlow(function);
+         cpu::Divergence(function, cpu::Shape::strided(1), 8, cpu::Divergence::Among::Lanes).print(outs());
+         outs().flush();
+       }},
       {"verify-calls", [](Module &module) { ir::verify(module); }},
       {"keep-only-kernel", ir::keepOnlyKernel},
       {"inline-everything", ir::inlineEverything},

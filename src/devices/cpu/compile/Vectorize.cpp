@@ -16,6 +16,9 @@ using namespace llvm;
 namespace picket::cpu {
 namespace {
 
+// Register allocation takes quadratic time in the number of masks that are pending.
+constexpr size_t mostBlocks = 600;
+
 /// A kernel may divide by zero and get any value, but x86 would end the process. Inactive lanes may too.
 void guardDivisions(Function &function) {
   for (BinaryOperator *division : ir::collect<BinaryOperator>(function)) {
@@ -108,6 +111,10 @@ Choice chooseWidth(Function &region, Pause::Kind after, Function &widenable, con
 
   if (after == Pause::Yield && debug.enabled("scalar-regions"))
     return {1, "can be widened, but few work-items are expected to wait here, so scalar code is faster"};
+
+  if (widenable.size() > mostBlocks && debug.enabled("scalar-regions"))
+    return {1, formatv("can be widened, but with {0} blocks scalar code is much quicker to build",
+                       widenable.size())};
 
   unsigned native = nativeLayout(geometry, target).width;
   WidthEstimate estimate =

@@ -1,0 +1,155 @@
+#include "harness/DeviceTest.h"
+
+#include <csignal>
+
+using namespace picket::test;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+namespace {
+
+DEVICE_TEST(lanes_of_one_vector_can_take_a_lock_in_turn) {
+  Buffer<int> state(device, 2, 0);
+  device
+      .build(R"(
+    kernel void k(global int *state) {
+      while (atomic_cmpxchg(state, 0, 1) != 0) {}
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      state[1] += 1;
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      atomic_xchg(state, 0);
+    })")
+      .run(Global(200), Group(50), state);
+  EXPECT_EQ(state.read(), (std::vector{0, 200}));
+}
+
+DEVICE_TEST(a_sub_group_is_whole_again_after_one_lane_has_waited) {
+  Buffer<int> out(device, 64, 0);
+  device
+      .build(R"(
+    __attribute__((intel_reqd_sub_group_size(16)))
+    kernel void k(global int *out, int rounds) {
+      local atomic_int turn;
+      if (get_local_id(0) == 0)
+        atomic_store(&turn, 0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int sum = 0;
+      for (int round = 0; round < rounds; ++round) {
+        int seen = 0, mine = 4 * round + 3 - get_sub_group_id();
+        if (get_sub_group_local_id() == 5) {
+          while ((seen = atomic_load(&turn)) != mine) {}
+          atomic_store(&turn, mine + 1);
+        }
+        sum += sub_group_reduce_add(seen + 1);
+      }
+      out[get_local_id(0)] = sum;
+    })",
+             "-cl-std=CL3.0")
+      .run(Global(64), Group(64), out, 3);
+  std::vector<int> got = out.read();
+  for (int i = 0; i < 64; ++i)
+    EXPECT_EQ(got[i], 3 * 16 + 3 * (3 - i / 16) + 12) << "item " << i;
+}
+
+DEVICE_TEST(a_short_group_runs_in_its_place_in_the_order_of_groups) {
+  Buffer<int> done(device, 1, 0);
+  device
+      .build(R"(
+    kernel void k(global atomic_int *done) {
+      int group = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+      if (get_local_linear_id() == 0) {
+        while (atomic_load(done) != group) {}
+        atomic_store(done, group + 1);
+      }
+    })",
+             "-cl-std=CL3.0")
+      .run(Global(10, 7), Group(4, 2), done);
+  EXPECT_EQ(done.read()[0], 12);
+}
+
+DEVICE_TEST(items_that_leave_a_streaming_loop_early_wait_for_the_others) {
+  Kernel kernel = device.build(R"(
+    kernel void k(global const int *in, global int *total, int n) {
+      int sum = 0;
+      for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        sum += in[i];
+      sum = sub_group_reduce_add(sum);
+      if (get_sub_group_local_id() == 0)
+        atomic_add(total, sum);
+    })",
+                               "-cl-std=CL3.0");
+  std::vector<int> values(4000);
+  std::iota(values.begin(), values.end(), 0);
+  for (int n : {0, 5, 4 * 256, 4 * 256 + 21, 4000}) {
+    Buffer<int> total(device, 1, 0);
+    kernel.run(Global(256), Group(128), Buffer<int>(device, values), total, n);
+    EXPECT_EQ(total.read()[0], n * (n - 1) / 2) << "n = " << n;
+  }
+}
+
+DEVICE_TEST(merged_atomics_give_each_lane_its_own_old_value) {
+  Buffer<int> out(device, 100, -1);
+  device
+      .build(R"(
+    kernel void k(global int *out, global const int *bins) {
+      local int counts[2];
+      int i = get_local_id(0);
+      if (i < 2)
+        counts[i] = 50 * i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[atomic_inc(&counts[bins[i / 50]])] = i / 50;
+    })")
+      .run(Global(100), Group(100), out, Buffer<int>(device, {0, 1}));
+  std::vector<int> expected(50, 0);
+  expected.resize(100, 1);
+  EXPECT_TRUE(sameValues(out.read(), expected));
+}
+
+DEVICE_TEST(a_kernel_that_cannot_see_its_groups_runs_each_item_once_in_any_grouping) {
+  Buffer<int> out(device, 3 * 1009 + 300, 0);
+  device.build("kernel void k(global int *out) { out[get_global_id(1) * 1009 + get_global_id(0) - 5] += 1; }")
+      .run(Global(1009, 3).from(5), Group(1, 1), out);
+  std::vector<int> expected(3 * 1009, 1);
+  expected.resize(out.size(), 0);
+  EXPECT_TRUE(sameValues(out.read(), expected));
+}
+
+DEVICE_TEST(dividing_by_zero_does_not_end_the_process) {
+  Kernel kernel = device.build(R"(
+    kernel void k(global long *out, int zero, int lowest) {
+      int i = get_global_id(0);
+      out[2 * i] = i / zero + (long)i % zero + lowest / (zero - 1) + lowest % (i - 1);
+      out[2 * i + 1] = (i + 2) / (zero - 1);
+    })");
+  for (int group : {1, 8}) {
+    Buffer<int64_t> out(device, 16, 0);
+    kernel.run(Global(8), Group(group), out, 0, INT32_MIN);
+    EXPECT_EQ(out.read()[15], -9);
+  }
+}
+
+DEVICE_TEST(a_wild_access_fails_the_launch_even_if_another_group_waits) {
+  Kernel kernel = device.build(R"(
+    kernel void k(global int *out, global atomic_int *ready) {
+      if (get_group_id(0) == 0) {
+        *out = 1;
+        atomic_store(ready, 1);
+      }
+      while (!atomic_load(ready)) {}
+    })",
+                               "-cl-std=CL3.0");
+  Buffer<int> ready(device, 1, 0);
+  EXPECT_THAT([&] { kernel.run(Global(4), Group(1), nullptr, ready); },
+              ThrowsMessage<std::exception>(HasSubstr("kernel 'k' accessed memory at 0x0")));
+  Buffer<int> out(device, 1, 0);
+  kernel.run(Global(4), Group(1), out, ready);
+  EXPECT_EQ(out.read()[0], 1);
+}
+
+DEVICE_TEST(the_hosts_own_faults_still_end_it) {
+  device.build("kernel void k() {}").run(Global(1), Group(1));
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::raise(SIGSEGV), testing::KilledBySignal(SIGSEGV), "");
+}
+
+} // namespace

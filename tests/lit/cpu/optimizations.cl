@@ -1,0 +1,117 @@
+// Each optimization fires where it should, not where it must not, and not when it is switched off.
+// DEFINE: %{show} = picket compile %s --target haswell --options=-cl-std=CL3.0
+// DEFINE: %{ir} = %{show} --emit ir
+
+// RUN: %{ir} -k guarded | FileCheck %s --check-prefix UNMASKED
+// RUN: env PICKET_DISABLE=unmasked-copies %{ir} -k guarded | not grep 'store <16 x i32>'
+// RUN: env PICKET_DISABLE=side-by-side %{show} -k guarded | grep '8 work-items wide'
+// RUN: env PICKET_DISABLE=strided-access %{show} -k guarded | grep 'scatter'
+// RUN: picket compile %s -k guarded --target skylake-avx512 --options=-cl-std=CL3.0 | grep '32 work-items wide'
+// UNMASKED-DAG: store <16 x i32>
+// UNMASKED-DAG: llvm.masked.store.v16i32
+kernel void guarded(global int *out, int n) {
+  int i = get_global_id(0);
+  if (i < n)
+    out[i] = i;
+}
+
+// RUN: %{show} -k rows | grep 'can be widened, but scalar code'
+// RUN: env PICKET_DISABLE=scalar-regions %{show} -k rows | FileCheck %s --check-prefix ROWS
+// RUN: env PICKET_WIDTH=8 %{ir} -k rows | FileCheck %s --check-prefix LATE
+// RUN: env PICKET_WIDTH=8 PICKET_DISABLE=wide-masks,lane-spills %{ir} -k rows | FileCheck %s --check-prefix EARLY
+// LATE-NOT: phi <8 x i1>
+// LATE: store volatile <8 x i32>
+// EARLY: phi <8 x i1>
+// EARLY-NOT: store volatile
+kernel void rows(global const int *starts, global const int *columns, global const float *x, global float *y) {
+  float sum = 0;
+  for (int j = starts[get_global_id(0)]; columns[j] >= 0; ++j)
+    // ROWS: optimizations.cl:[[@LINE+1]]:{{.*}}gather
+    sum += x[columns[j]];
+  y[get_global_id(0)] = sum;
+}
+
+// RUN: %{show} -k stream | grep 'a few iterations at a time'
+// RUN: env PICKET_DISABLE=laps %{show} -k stream | not grep 'a few iterations'
+// RUN: %{show} -k stream -DSHUFFLE | not grep 'a few iterations'
+kernel void stream(global int *data, int n) {
+  for (int i = get_global_id(0); i < n; i += get_global_size(0))
+#ifdef SHUFFLE
+    data[i] = sub_group_shuffle_xor(data[i], 1);
+#else
+    data[i] += 1;
+#endif
+}
+
+// RUN: %{ir} -k leader | not grep 'x float>'
+// RUN: env PICKET_DISABLE=pinned-ids,scalar-regions %{ir} -k leader | grep 'x float>'
+// RUN: env PICKET_DISABLE=scalar-regions %{ir} -k leader -DLEADERS=2 | grep 'x float>'
+#ifndef LEADERS
+#define LEADERS 1
+#endif
+kernel void leader(global float *data, global int *seen) {
+  size_t i = get_global_id(0);
+  seen[i] = 1;
+  if (get_local_id(0) < LEADERS)
+    data[i] *= 3;
+}
+
+// RUN: env PICKET_WIDTH=8 %{ir} -k fields | grep 'load <4 x float>'
+// RUN: env PICKET_WIDTH=8 PICKET_DISABLE=adjacent-accesses %{ir} -k fields | not grep 'load <4 x float>'
+// RUN: env PICKET_WIDTH=8 %{ir} -k fields -DSTORE_BETWEEN | not grep 'load <4 x float>'
+kernel void fields(global const float *in, global float *out) {
+  int i = get_global_id(0);
+  float product = in[9 * i] * in[9 * i + 1];
+#ifdef STORE_BETWEEN
+  out[i + 1000] = product;
+#endif
+  out[i] = product + in[9 * i + 2] / in[9 * i + 3];
+}
+
+// RUN: %{ir} -k tile --local 16,16 | grep 'llvm.prefetch'
+// RUN: %{ir} -k tile --local 256 | not grep 'llvm.prefetch'
+// RUN: env PICKET_DISABLE=prefetch %{ir} -k tile --local 16,16 | not grep 'llvm.prefetch'
+kernel void tile(global float *image, int width) { image[get_global_id(1) * width + get_global_id(0)] *= 2; }
+
+// RUN: env PICKET_WIDTH=8 %{show} -k table | not grep -E 'gather|scatter'
+// RUN: env PICKET_WIDTH=8 PICKET_DISABLE=interleave %{show} -k table | grep gather
+// RUN: env PICKET_WIDTH=8 %{show} -k table -DESCAPES | grep gather
+kernel void table(global int *out, int k, global long *address) {
+  int values[20] = {};
+  values[k] = out[get_global_id(0)];
+#ifdef ESCAPES
+  address[get_global_id(0)] = (long)values;
+#endif
+  out[get_global_id(0)] = values[k / 2];
+}
+
+// The address is computed again after the barrier, so only the loaded value is saved. Saved, it must be tested.
+// RUN: %{ir} -k across | not grep 'store <16 x ptr'
+// RUN: env PICKET_DISABLE=recompute %{ir} -k across | grep -E 'store <[0-9]+ x ptr'
+kernel void across(global int *data) {
+  global int *mine = data + get_global_id(0);
+  int value = *mine;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  *mine = value + 1;
+}
+
+// Global atomics of one address are merged but stay atomic. Local ones need no lock.
+// RUN: env PICKET_WIDTH=8 %{ir} -k count | FileCheck %s --check-prefix COUNT --implicit-check-not atomicrmw
+// RUN: env PICKET_WIDTH=8 PICKET_DISABLE=merged-atomics %{ir} -k count | grep 'atomicrmw add .*, i32 1 '
+// COUNT: atomicrmw add {{.*}}, i32 8
+kernel void count(global int *total, local int *bins, global const int *keys) {
+  atomic_inc(&bins[keys[get_global_id(0)]]);
+  atomic_inc(total);
+}
+
+// A loop that only retries a compare-exchange waits for nobody, but one that wants a fixed value may.
+// RUN: %{show} -k retry | not grep 'may wait'
+// RUN: %{show} -k lock | grep 'may wait'
+kernel void retry(global int *product) {
+  for (int old = *product, seen; (seen = atomic_cmpxchg(product, old, 3 * old)) != old;)
+    old = seen;
+}
+
+kernel void lock(global int *held) {
+  while (atomic_cmpxchg(held, 0, 1) != 0) {}
+}
