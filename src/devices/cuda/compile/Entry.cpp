@@ -60,6 +60,9 @@ Function &makeEntry(Function &kernel) {
   entry->takeName(&kernel);
   entry->setCallingConv(CallingConv::PTX_Kernel);
   entry->setAttributes(AttributeList::get(context, {}, {}, attributes));
+  for (StringRef mode : {"denormal-fp-math", "denormal-fp-math-f32"})
+    if (kernel.hasFnAttribute(mode))
+      entry->addFnAttr(kernel.getFnAttribute(mode));
   entry->setConvergent();
   entry->setDoesNotThrow();
   entry->splice(entry->begin(), &kernel);
