@@ -4,10 +4,13 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 using namespace llvm;
 
@@ -39,22 +42,51 @@ uint64_t unrolledSize(const Loop &loop, ScalarEvolution &evolution) {
   return SaturatingMultiply<uint64_t>(size, std::max(evolution.getSmallConstantTripCount(&loop), 1U));
 }
 
+struct LoopAnalyses {
+  explicit LoopAnalyses(Function &function)
+      : dominators(function), loops(dominators), knownFunctions(function.getParent()->getTargetTriple()),
+        library(knownFunctions), assumptions(function),
+        evolution(function, library, assumptions, dominators, loops) {}
+
+  void forEachChoice(ChooseCopies choose, function_ref<void(Loop &, unsigned copies)> act) {
+    SmallVector<Loop *, 4> outerFirst = loops.getLoopsInPreorder();
+    for (Loop *loop : reverse(outerFirst))
+      if (hasUnrollTransformation(loop) == TM_Unspecified)
+        if (unsigned copies = choose(*loop, evolution))
+          act(*loop, copies);
+  }
+
+  DominatorTree dominators;
+  LoopInfo loops;
+  TargetLibraryInfoImpl knownFunctions;
+  TargetLibraryInfo library;
+  AssumptionCache assumptions;
+  ScalarEvolution evolution;
+};
+
 } // namespace
 
-void requestUnrolling(Function &function, function_ref<unsigned(Loop &, ScalarEvolution &)> choose) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  if (loops.empty())
-    return;
-  TargetLibraryInfoImpl knownFunctions(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(knownFunctions);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  SmallVector<Loop *, 4> outerFirst = loops.getLoopsInPreorder();
-  for (Loop *loop : reverse(outerFirst))
-    if (hasUnrollTransformation(loop) == TM_Unspecified)
-      if (unsigned copies = choose(*loop, evolution))
-        addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
+void requestUnrolling(Function &function, ChooseCopies choose) {
+  LoopAnalyses(function).forEachChoice(choose, [&](Loop &loop, unsigned copies) {
+    addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", copies);
+    // Without a follow-up, LLVM marks the unrolled loop as finished.
+    LLVMContext &context = function.getContext();
+    MDNode *followUp = MDNode::get(context, MDString::get(context, LLVMLoopUnrollFollowupUnrolled));
+    loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, followUp));
+  });
+}
+
+void unrollWithExits(Function &function, ChooseCopies choose) {
+  LoopAnalyses all(function);
+  all.forEachChoice(choose, [&](Loop &loop, unsigned copies) {
+    simplifyLoop(&loop, &all.dominators, &all.loops, &all.evolution, &all.assumptions, nullptr, false);
+    formLCSSARecursively(*loop.getOutermostLoop(), all.dominators, &all.loops, &all.evolution);
+    TargetTransformInfo costs(function.getDataLayout());
+    UnrollLoopOptions options{.Count = copies, .Force = true};
+    if (UnrollLoop(&loop, options, &all.loops, &all.evolution, &all.dominators, &all.assumptions, &costs,
+                   nullptr, true) == LoopUnrollResult::PartiallyUnrolled)
+      loop.setLoopAlreadyUnrolled();
+  });
 }
 
 void requestUnrollingOverPrivateArrays(Function &function, unsigned maxInstructions) {

@@ -12,10 +12,16 @@ class ScalarEvolution;
 
 namespace picket::ir {
 
-/// Asks `choose` about each loop for which the source has no `#pragma unroll`, inner loops first, and has the
-/// next unroller make that many copies of its body. 0 leaves the choice to LLVM.
-void requestUnrolling(llvm::Function &function,
-                      llvm::function_ref<unsigned(llvm::Loop &, llvm::ScalarEvolution &)> choose);
+/// How many copies of a loop's body to make. 0 leaves the choice to LLVM.
+using ChooseCopies = llvm::function_ref<unsigned(llvm::Loop &, llvm::ScalarEvolution &)>;
+
+/// Asks `choose` about each loop for which the source has no `#pragma unroll`, inner loops first, and leaves
+/// the answer for the next unroller. A back end's assembler may unroll the result further.
+void requestUnrolling(llvm::Function &function, ChooseCopies choose);
+
+/// The same, but unrolls at once and keeps the exits of each copy. That needs no loop for the remainder,
+/// which LLVM rightly refuses to give a loop with a barrier.
+void unrollWithExits(llvm::Function &function, ChooseCopies choose);
 
 /// Has loops unrolled completely if that makes the indices of a small private array constant, so that it can
 /// live in registers. No loop grows beyond `maxInstructions`.

@@ -57,3 +57,16 @@ kernel void told(global const int *in, global int *out) {
     sums[i / 8] += in[i];
   *out = sums[0] - sums[1];
 }
+
+// 4 does not divide 255, so one copy keeps the exit.
+// CHECK-LABEL: .entry alternates(
+// CHECK-COUNT-4: bar.sync
+// CHECK-NOT: bar.sync
+kernel void alternates(global int *out) {
+  local int rows[2][257];
+  for (int step = 0; step < 255; ++step) {
+    rows[1 - step % 2][get_local_id(0)] = rows[step % 2][get_local_id(0) + 1] + step;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  *out = rows[1][0];
+}

@@ -4,6 +4,7 @@
 #include "devices/cuda/compile/Collectives.h"
 #include "devices/cuda/compile/EarlyLoads.h"
 #include "devices/cuda/compile/Entry.h"
+#include "devices/cuda/compile/InnerLoops.h"
 #include "devices/cuda/compile/LoopBounds.h"
 #include "devices/cuda/compile/Ordering.h"
 #include "devices/cuda/compile/Queries.h"
@@ -66,7 +67,7 @@ void finish(Function &entry, TargetMachine &machine, const ir::DebugOptions &deb
   };
   run("sroa<modify-cfg>,infer-spaces<0>,early-cse");
   if (debug.enabled("unroll")) {
-    requestPartialUnrolling(entry);
+    unrollInnerLoops(entry);
     run("loop-unroll<O3;no-partial;no-runtime;no-peeling;no-profile-peeling>,sroa<modify-cfg>,infer-"
         "alignment");
   }

@@ -15,11 +15,9 @@
 #include "devices/cuda/compile/EarlyLoads.h"
 
 #include "ir/ControlFlow.h"
-#include "ir/Unrolling.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/LoopIterator.h>
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
@@ -28,42 +26,10 @@ using namespace llvm;
 namespace picket::cuda {
 namespace {
 
-constexpr unsigned unrolledInstructions = 256;
-/// Without its loop, neighbouring accesses of a tile merge into wide ones.
-constexpr unsigned completeInstructions = 2048;
-constexpr unsigned maxCompleteTrips = 32;
 /// Registers limit how many warps fit on a multiprocessor.
 constexpr uint64_t maxEarlyBytes = 64;
 constexpr unsigned maxRegionBlocks = 64;
 constexpr unsigned maxExpressionDepth = 24;
-
-bool isInvariantLoad(const Instruction &instruction) {
-  return isa<LoadInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_invariant_load);
-}
-
-bool hasInstruction(const Loop &loop, function_ref<bool(const Instruction &)> matches) {
-  return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, matches); });
-}
-
-bool meetsOthers(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->isConvergent();
-}
-
-unsigned chooseCopies(Loop &loop, ScalarEvolution &evolution) {
-  if (!loop.isInnermost() || hasInstruction(loop, meetsOthers))
-    return 0;
-  unsigned size = 0;
-  for (BasicBlock *block : loop.blocks())
-    size += block->size();
-  unsigned trips = evolution.getSmallConstantTripCount(&loop);
-  if (trips && trips <= maxCompleteTrips && trips <= completeInstructions / size)
-    return trips;
-  if (!evolution.hasLoopInvariantBackedgeTakenCount(&loop) && !hasInstruction(loop, isInvariantLoad))
-    return 0;
-  unsigned copies = std::min(bit_floor(unrolledInstructions / size), trips ? 8U : 4U);
-  return copies > 1 ? copies : 0;
-}
 
 /// Works on the start of a function or of a loop's body, up to the next loop or barrier. A value that was
 /// loaded for later than that would hold its register for too long.
@@ -203,7 +169,14 @@ private:
 
 } // namespace
 
-void requestPartialUnrolling(Function &entry) { ir::requestUnrolling(entry, chooseCopies); }
+bool isInvariantLoad(const Instruction &instruction) {
+  return isa<LoadInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_invariant_load);
+}
+
+bool meetsOthers(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->isConvergent();
+}
 
 void issueLoadsEarly(Function &entry) {
   DominatorTree dominators(entry);
