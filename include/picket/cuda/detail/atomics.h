@@ -59,6 +59,18 @@ PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, int, unsigned)
 PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, unsigned, unsigned)
 PICKET_IN_EACH_SCOPE(PICKET_SWAP, atomicCAS, unsigned long long, unsigned long long)
 
+// Each element is atomic by itself. Only the newest GPUs have these, so they are templates, which yield to a
+// program's own.
+template <class = void>
+PICKET_DEVICE_CODE float2 atomicAdd(float2 *address, float2 value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)};
+}
+template <class = void>
+PICKET_DEVICE_CODE float4 atomicAdd(float4 *address, float4 value) {
+  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y), atomicAdd(&address->z, value.z),
+          atomicAdd(&address->w, value.w)};
+}
+
 #undef PICKET_ORDERING_ATOMIC
 #undef PICKET_INTEGER_ATOMIC
 #undef PICKET_ATOMIC

@@ -41,6 +41,10 @@ struct Promoted<true> {
 #define PICKET_STANDARD(result, name, parameters)                                                            \
   PICKET_MATH(result, name, parameters) PICKET_IN_STD(name) PICKET_IN_STD(name##f)
 
+// CUDA keeps these in the type of the base, where C++ would widen them.
+__device__ float pow(float, int) __asm__("powif");
+__device__ double pow(double, int) __asm__("powi");
+
 /// Integers and mixed types count as `double`.
 #define PICKET_UNARY(name)                                                                                   \
   PICKET_MATH(PICKET_REAL, name, PICKET_OF_ONE)                                                              \

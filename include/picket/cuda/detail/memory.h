@@ -1,7 +1,7 @@
 #pragma once
-// Loads and stores with cache hints. A hint orders nothing, so these are plain accesses.
+// Where a pointer leads, and loads and stores with cache hints. A hint orders nothing.
 
-#include "../host_defines.h"
+#include "operations.h"
 
 namespace __picket {
 /// Keeps a parameter out of template argument deduction.
@@ -10,6 +10,15 @@ struct Same {
   using Type = Value;
 };
 } // namespace __picket
+
+#define PICKET_SPACE_TEST(name, space)                                                                       \
+  PICKET_DEVICE_CODE unsigned name(const void *pointer) {                                                    \
+    return __picket::spaceOf(pointer) == __picket::space;                                                    \
+  }
+PICKET_SPACE_TEST(__isGlobal, GlobalSpace)
+PICKET_SPACE_TEST(__isShared, LocalSpace)
+PICKET_SPACE_TEST(__isLocal, PrivateSpace)
+#undef PICKET_SPACE_TEST
 
 #define PICKET_LOAD(name)                                                                                    \
   template <class Value>                                                                                     \

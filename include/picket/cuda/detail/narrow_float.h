@@ -144,6 +144,17 @@ PICKET_TERNARY(__hfma, __hfma2, double(float(a)) * float(b) + float(c))
 PICKET_TERNARY(__hfma_sat, __hfma2_sat, PICKET_SATURATED(__hfma(a, b, c)))
 PICKET_TERNARY(__hfma_relu, __hfma2_relu, float(__hfma(a, b, c)) < 0 ? PICKET_ONE(0) : __hfma(a, b, c))
 
+#define PICKET_STEP(op, amount)                                                                              \
+  PICKET_ANY_CODE PICKET_ONE &operator op(PICKET_ONE &a) { return a += PICKET_ONE(amount); }                 \
+  PICKET_ANY_CODE PICKET_ONE operator op(PICKET_ONE &a, int) {                                               \
+    PICKET_ONE old = a;                                                                                      \
+    op a;                                                                                                    \
+    return old;                                                                                              \
+  }
+PICKET_STEP(++, 1)
+PICKET_STEP(--, -1)
+#undef PICKET_STEP
+
 // Comparisons. The forms that end in `u` hold if either operand is NaN.
 
 PICKET_ANY_CODE bool __hisnan(PICKET_ONE a) { return __builtin_isnan(float(a)); }

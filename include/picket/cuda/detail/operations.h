@@ -17,6 +17,7 @@ __device__ unsigned long query(Query what, unsigned dimension) __asm__("picket.q
 __device__ void barrier(Who who, Scope scope, OrderedSpaces spaces, unsigned mask) __asm__("picket.barrier");
 __device__ void fence(MemoryOrder order, Scope scope, OrderedSpaces spaces) __asm__("picket.fence");
 __device__ __attribute__((noreturn)) void trap() __asm__("picket.trap");
+__device__ AddressSpace spaceOf(const void *pointer) __asm__("picket.space_of");
 
 // Signed integers go through the unsigned forms: the operation says how to compare.
 #define PICKET_OPERATIONS(type, suffix)                                                                      \

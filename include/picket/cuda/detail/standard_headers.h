@@ -4,7 +4,6 @@
 
 #include <float.h>
 #include <limits.h>
-#include <stdint.h>
 
 #ifdef PICKET_CUDA_KERNELS_ONLY
 
@@ -12,6 +11,13 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 typedef long clock_t;
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned uint32_t;
 
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
