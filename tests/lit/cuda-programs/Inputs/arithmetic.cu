@@ -18,7 +18,7 @@ __global__ void mathematics(float one) {
   static_assert(sizeof sqrt(one) == 4 && sizeof std::exp(one) == 4 && sizeof sqrt(2) == 8 && sizeof pow(one, 2.0) == 8);
   EXPECT(near(sinf(one), 0.8414709848, 3e-7) && near(std::cos(1.0 * one), 0.5403023058681398, 1e-15));
   EXPECT(near(__expf(one), M_E, 1e-5) && near(__logf(10 * one), M_LN10, 1e-5) && near(__powf(2 * one, 5), 32, 1e-5));
-  EXPECT(near(pow(3 * one, 2), 9, 1e-15) && near(rsqrtf(4 * one), 0.5, 3e-7) && near(__fdividef(one, 4), 0.25, 1e-6));
+  EXPECT(near(pow(-3 * one, 3), -27, 1e-6) && near(rsqrtf(4 * one), 0.5, 3e-7) && near(__fdividef(one, 4), 0.25, 1e-6));
   float sine, cosine, whole;
   sincospif(one / 2, &sine, &cosine);
   int exponent;
@@ -68,6 +68,7 @@ __global__ void narrow(float one) {
   __half2 pair = __hfma2(__floats2half2_rn(one, 2), __float2half2_rn(3), __halves2half2(1, -7));
   EXPECT(pair.x == __half(4) && __high2float(pair) == -1 && __hbeq2(__habs2(pair), make_half2(4, 1)));
   pair *= pair;
+  EXPECT(pair.y++ == __half(1) && --pair.y == __half(1));
   EXPECT(__half22float2(h2sqrt(pair)).x == 4 && __hneu(hlog(-third), third) && !__hne(hlog(-third), third));
   // A tie goes to the even neighbour, but only a true one.
   EXPECT(__bfloat162float(__float2bfloat16(257 * one)) == 256 && float(__double2bfloat16(257.000000001 * one)) == 258);

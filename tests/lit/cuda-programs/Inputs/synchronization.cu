@@ -107,7 +107,7 @@ __global__ void atomics() {
     old = seen;
   __threadfence();
   __syncthreads();
-  EXPECT(count == 128);
+  EXPECT(count == 128 && __isShared(&count) && __isGlobal(&totals) && !__isShared(&totals));
   if (threadIdx.x != 0)
     return;
   __threadfence();
