@@ -121,21 +121,19 @@ private:
   }
 
   Expr inverseRoot(Expr x, bool native) const {
-    if (hasAvx512(x)) {
-      Expr estimate = avx512(Intrinsic::x86_avx512_rsqrt14_ps_512, x);
-      // One step of Newton's method. For zero and infinity the estimate is right, and the error NaN.
-      Expr error = fma(-(x * estimate), estimate, 1);
-      return native ? estimate : fma(estimate * 0.5, select(error < 1, error, 1), estimate);
-    }
     if (!fuses || x.bits() != 32 || x.lanes() < 8)
       return 1 / sqrt(x);
-    Expr estimate = inRunsOf(8, x, [](Operands run) {
-      return run[0].with(
-          run[0].builder().CreateIntrinsic(Intrinsic::x86_avx_rsqrt_ps_256, {}, run[0].value()));
-    });
-    // This estimate has only 12 bits, so the step needs a second term. It takes a subnormal number for zero.
-    Expr error = fma(-(x * estimate), estimate, 1),
-         refined = fma(estimate * error, fma(error, 0.375, 0.5), estimate);
+    Expr estimate =
+        hasAvx512(x) ? avx512(Intrinsic::x86_avx512_rsqrt14_ps_512, x) : inRunsOf(8, x, [](Operands run) {
+          return run[0].with(
+              run[0].builder().CreateIntrinsic(Intrinsic::x86_avx_rsqrt_ps_256, {}, run[0].value()));
+        });
+    Expr error = fma(-(x * estimate), estimate, 1);
+    // One step of Newton's method. For zero and infinity the estimate is right, and the error NaN.
+    if (hasAvx512(x) || native)
+      return fma(estimate * 0.5, select(error < 1, error, 1), estimate);
+    // AVX's estimate has only 12 bits, so the step needs a second term. It takes a subnormal number for zero.
+    Expr refined = fma(estimate * error, fma(error, 0.375, 0.5), estimate);
     return unlessRare(refined, ~(abs(error) < 1), [&] { return 1 / sqrt(x); });
   }
 

@@ -207,6 +207,8 @@ DEVICE_TEST(division_is_exact_on_request) {
 }
 
 DEVICE_TEST(subnormal_numbers_are_flushed_only_on_request) {
+  if (device.kind() == picket::runtime::DeviceKind::Check)
+    GTEST_SKIP() << "the option only permits flushing, and check does not";
   const Function doubled[] = {{.expression = "x + x"}};
   std::vector<Operands<float>> tiny{{0x1p-140F}};
   EXPECT_EQ(evaluate<float>(device, doubled, tiny, "-cl-denorms-are-zero")[0][0], 0);
