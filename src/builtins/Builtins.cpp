@@ -115,6 +115,8 @@ Value *emitBuiltin(IRBuilderBase &builder, StringRef name, Type *result, ArrayRe
               operands);
 }
 
+bool isBuiltin(StringRef name) { return allBuiltins().has(name); }
+
 void expandBuiltins(Module &module) {
   for (Function *function : to_vector(make_pointer_range(module))) {
     for (BinaryOperator *operation : ir::collect<BinaryOperator>(*function))

@@ -20,6 +20,8 @@ struct Operand {
 llvm::Value *emitBuiltin(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                          llvm::ArrayRef<Operand> operands);
 
+bool isBuiltin(llvm::StringRef name);
+
 /// Expands every call of a body-less function that has a built-in's mangled name, and of an LLVM intrinsic
 /// for inexact mathematics. Other calls stay.
 void expandBuiltins(llvm::Module &module);

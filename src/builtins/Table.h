@@ -52,6 +52,7 @@ public:
 
   void addIntrinsic(llvm::StringRef name, llvm::StringRef operands, llvm::Intrinsic::ID id);
 
+  bool has(llvm::StringRef name) const { return overloads.contains(name); }
   const Emitter *find(llvm::StringRef name, llvm::ArrayRef<Expr> operands) const;
 
 private:

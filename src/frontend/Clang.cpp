@@ -4,6 +4,8 @@
 #include "frontend/SourceLimits.h"
 #include "support/Error.h"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -19,7 +21,7 @@ namespace {
 /// Generates IR and stops. Clang's own actions would go on to set up a pipeline of passes.
 class GenerateIr : public clang::ASTFrontendAction {
 public:
-  explicit GenerateIr(ir::OwnedModule &result) : result(result) {}
+  GenerateIr(const ClangJob &job, ir::OwnedModule &result) : job(job), result(result) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
@@ -35,8 +37,15 @@ private:
   void EndSourceFileAction() override {
     if (generator)
       result.module = std::unique_ptr<Module>(generator->ReleaseModule());
+    if (job.onOverload)
+      for (const clang::Decl *each : getCompilerInstance().getASTContext().getTranslationUnitDecl()->decls())
+        if (const auto *function = dyn_cast<clang::FunctionDecl>(each);
+            function && function->hasAttr<clang::OverloadableAttr>() &&
+            !getCompilerInstance().getSourceManager().isInSystemHeader(function->getLocation()))
+          job.onOverload(function->getName());
   }
 
+  const ClangJob &job;
   ir::OwnedModule &result;
   clang::CodeGenerator *generator = nullptr;
 };
@@ -126,7 +135,7 @@ ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string 
   compiler.setVirtualFileSystem(makeFileSystem(source, path, job));
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(stream);
-  GenerateIr action(result);
+  GenerateIr action(job, result);
   bool succeeded = false;
   onClangStack([&] { succeeded = compiler.ExecuteAction(action); });
   delete &compiler;

@@ -1,6 +1,7 @@
 #pragma once
 #include "ir/OwnedModule.h"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,10 +12,12 @@ struct Source;
 
 struct ClangJob {
   std::vector<std::string> arguments; ///< For `clang -cc1`: the language, the target, the options.
-  std::map<std::string, std::string_view>
-      files; ///< Picket's own headers, by their path under `/picket`. A zero byte follows each.
+  /// Picket's own headers, by their path under `/picket`. A zero byte follows each.
+  std::map<std::string, std::string_view> files;
   bool (*isHidden)(const std::string &path) = nullptr; ///< Files on disk that are not to be found.
   std::string stringName;                              ///< What to call a source that has no name.
+  /// If set, hears of each function that is declared `overloadable`, even in a source that has errors.
+  std::function<void(std::string_view name)> onOverload;
 };
 
 /// Runs Clang in this process on `source` and its headers, and returns the unoptimized module, with lines,

@@ -1,18 +1,24 @@
 #include "frontend/opencl/OpenClC.h"
 
+#include "builtins/Builtins.h"
 #include "frontend/Clang.h"
 #include "frontend/opencl/Extensions.h"
 #include "support/Error.h"
 
+#include <llvm/IR/DebugInfo.h>
+
 using namespace llvm;
 
 namespace picket::embedded {
-std::string_view clangOpenClHeader();
+std::string_view clangOpenClTypes();
+std::string_view clangOpenClFunctions();
 std::string_view openClPrelude();
 } // namespace picket::embedded
 
 namespace picket::frontend {
 namespace {
+
+constexpr StringLiteral typesHeader = "/picket/opencl-c-base.h";
 
 constexpr StringLiteral standards[] = {"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
 
@@ -66,25 +72,50 @@ void enableExtensions(StringRef standard, ClangJob &job) {
   job.arguments.push_back(enabled);
 }
 
-/// The line directive keeps this text out of the debug information, which holds that of all other files.
-std::string_view prelude() {
-  static const auto *text = new std::string(formatv(
-      "#line 1 \"opencl-c-base.h\"\n{0}\n{1}", embedded::clangOpenClHeader(), embedded::openClPrelude()));
-  return *text;
+/// Types such as `float4` would otherwise bring the text of Clang's header into every module.
+void dropHeaderText(Module &module) {
+  DebugInfoFinder found;
+  found.processModule(module);
+  for (DIType *type : found.types())
+    if (type->getFilename() == typesHeader)
+      type->replaceOperandWith(0, DIFile::get(module.getContext(), typesHeader, ""));
+}
+
+/// Clang declares a built-in when a program first names it, which takes no time. But the program's own
+/// overload of that name then hides all of Clang's, so such a program is compiled again with the header that
+/// declares everything.
+ir::OwnedModule runWithBuiltins(const Source &source, ClangJob job, std::string &log) {
+  bool hidesBuiltins = false;
+  ClangJob quick = job;
+  quick.arguments.emplace_back("-fdeclare-opencl-builtins");
+  quick.onOverload = [&](std::string_view name) { hidesBuiltins |= builtins::isBuiltin(name); };
+  try {
+    ir::OwnedModule module = runClang(source, quick, log);
+    if (!hidesBuiltins)
+      return module;
+  } catch (const Error &) {
+    if (!hidesBuiltins)
+      throw;
+  }
+  log.clear();
+  job.files.emplace("opencl-c.h", embedded::clangOpenClFunctions());
+  job.arguments.emplace_back("-D__PICKET_DECLARE_ALL_BUILTINS");
+  return runClang(source, job, log);
 }
 
 } // namespace
 
 ir::OwnedModule translateOpenClC(const Source &source, std::string &log) {
-  ClangJob job{.arguments = {"-triple", "spir64-unknown-unknown", "-x", "cl", "-fdeclare-opencl-builtins",
-                             "-cl-kernel-arg-info", "-include", "/picket/prelude.cl",
-                             "-D__OPENCL_VERSION__=300", "-U__IMAGE_SUPPORT__"},
-               .files = {{"prelude.cl", prelude()}},
-               .stringName = "program.cl"};
+  ClangJob job{
+      .arguments = {"-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-kernel-arg-info",
+                    "-D__OPENCL_VERSION__=300", "-U__IMAGE_SUPPORT__", "-include", "/picket/prelude.cl"},
+      .files = {{typesHeader.str(), embedded::clangOpenClTypes()}, {"prelude.cl", embedded::openClPrelude()}},
+      .stringName = "program.cl"};
   std::string standard = takeOptions(source.options, job);
   job.arguments.push_back("-cl-std=" + standard);
   enableExtensions(standard, job);
-  ir::OwnedModule module = runClang(source, job, log);
+  ir::OwnedModule module = runWithBuiltins(source, std::move(job), log);
+  dropHeaderText(*module);
   module->setModuleFlag(Module::Override, "picket.language", MDString::get(*module.context, "opencl"));
   return module;
 }

@@ -1,5 +1,13 @@
-// Comes before every OpenCL C program, after Clang's own header. It declares what Clang does not know.
+// Comes before every OpenCL C program.
+#pragma clang system_header
 
+#ifdef __PICKET_DECLARE_ALL_BUILTINS
+#include "opencl-c.h"
+#else
+#include "opencl-c-base.h"
+#endif
+
+// Clang does not know these.
 void __attribute__((overloadable, convergent)) work_group_barrier_alive_onlyEXT(cl_mem_fence_flags);
 #if __OPENCL_C_VERSION__ >= CL_VERSION_2_0
 void __attribute__((overloadable, convergent)) work_group_barrier_alive_onlyEXT(cl_mem_fence_flags, memory_scope);

@@ -1,5 +1,5 @@
 // Each of OpenCL's barriers, fences and atomics has the operands that the model gives it, and the user's line.
-// RUN: picket compile %s --options=-cl-std=CL3.0 --emit kernel-ir | FileCheck %s
+// RUN: picket compile %s --options=-cl-std=CL3.0 --emit kernel-ir | FileCheck %s --implicit-check-not='MAXFLOA{{T}}'
 
 // CHECK-LABEL: @barriers(
 kernel void barriers() {
