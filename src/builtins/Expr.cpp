@@ -2,6 +2,8 @@
 
 #include "support/Error.h"
 
+#include <llvm/IR/MDBuilder.h>
+
 using namespace llvm;
 
 namespace picket::builtins {
@@ -161,6 +163,12 @@ Expr sqrt(Expr x) { return intrinsic(Intrinsic::sqrt, {x}); }
 Expr isNan(Expr x) { return compare({Is::FCMP_UNO, {}, {}}, x, x); }
 Expr isInfinite(Expr x) { return abs(x) == infinity; }
 Expr signBit(Expr x) { return x.asInteger().asSigned() < 0; }
+
+Expr roughly(Expr result, float units) {
+  if (auto *operation = dyn_cast<Instruction>(result.value()))
+    operation->setMetadata(LLVMContext::MD_fpmath, MDBuilder(operation->getContext()).createFPMath(units));
+  return result;
+}
 
 Expr polynomial(Expr x, ArrayRef<double> coefficients) {
   Expr sum = x.like(coefficients.back());

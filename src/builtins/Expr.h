@@ -93,6 +93,9 @@ Expr isNan(Expr x);
 Expr isInfinite(Expr x);
 Expr signBit(Expr x);
 
+/// Lets a device get this quotient or square root wrong by so many units in the last place.
+Expr roughly(Expr result, float units = 2);
+
 /// `coefficients[0] + coefficients[1] * x + ...`
 Expr polynomial(Expr x, llvm::ArrayRef<double> coefficients);
 

@@ -140,7 +140,7 @@ Expr define(StringRef name, Operands operands) {
   if (std::optional<Base> base = Base::after("log", name))
     return logarithm(x, *base);
   if (name == "rsqrt" && x.bits() == 64)
-    return 1 / sqrt(x);
+    return instruction(Intrinsic::nvvm_rsqrt_approx_d, x);
   if (name.consume_front("native_") || name == "rsqrt")
     return native(name, x);
   auto library = [&] { return callLibrary(name, operands); };
@@ -193,12 +193,12 @@ void linkLibclc(Module &module) {
 
 void linkGpuMath(Module &module) {
   for (Function &function : module) {
-    approximateArithmetic(function);
     // The program's own overload of a built-in must not be taken for libclc's.
     if (function.hasLocalLinkage() && function.getName().starts_with("_Z"))
       function.setName("own." + function.getName());
   }
   defineMathFunctions(module, define);
+  for_each(module, approximateArithmetic);
   if (any_of(module, [](Function &each) { return each.isDeclaration() && each.getName().starts_with("_Z"); }))
     linkLibclc(module);
 }

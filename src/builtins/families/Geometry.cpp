@@ -41,12 +41,12 @@ Expr length(Expr p) {
     return abs(p);
   Rescaling rescaling(p);
   Expr scaled = p * rescaling.factor;
-  return sqrt(dot(scaled, scaled)) * rescaling.inverse;
+  return roughly(sqrt(dot(scaled, scaled))) * rescaling.inverse;
 }
 
-Expr towardUnitLength(Expr p, StringRef inverseRoot) {
+Expr towardUnitLength(Expr p) {
   Expr squares = dot(p, p);
-  return select(squares == 0, p, p * deviceMath(inverseRoot, squares));
+  return select(squares == 0, p, p * deviceMath("rsqrt", squares));
 }
 
 Expr normalize(Expr p) {
@@ -55,10 +55,10 @@ Expr normalize(Expr p) {
     anyInfinite = anyInfinite | infinite[lane];
   // Beside an infinite element, the finite ones count as zeros.
   Expr factor = select(anyInfinite, 0, Rescaling(p).factor);
-  return towardUnitLength(select(infinite, copySign(1, p), p * factor), "rsqrt");
+  return towardUnitLength(select(infinite, copySign(1, p), p * factor));
 }
 
-Expr fastLength(Expr p) { return sqrt(dot(p, p)); }
+Expr fastLength(Expr p) { return roughly(sqrt(dot(p, p))); }
 
 } // namespace
 
@@ -70,8 +70,7 @@ void addGeometry(Table &table) {
   table.add("normalize", "f", widenHalves(Table::spread(normalize)));
   table.add("fast_length", "f", fastLength);
   table.add("fast_distance", "ff", [](Expr a, Expr b) { return fastLength(a - b); });
-  table.add("fast_normalize", "f",
-            widenHalves(Table::spread([](Expr p) { return towardUnitLength(p, "rsqrt"); })));
+  table.add("fast_normalize", "f", widenHalves(Table::spread([](Expr p) { return towardUnitLength(p); })));
 }
 
 } // namespace picket::builtins

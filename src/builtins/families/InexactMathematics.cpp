@@ -2,8 +2,6 @@
 #include "builtins/families/Mathematics.h"
 #include "ir/Operations.h"
 
-#include <llvm/IR/MDBuilder.h>
-
 #include <numbers>
 
 using namespace llvm;
@@ -114,16 +112,9 @@ void addApproximations(Table &table) {
               }));
   }
   for (auto [prefix, error] : {std::pair{StringRef("native_"), nativeError}, {"half_", 8192}}) {
-    auto loosely = [&](StringRef name, StringRef operands, auto formula) {
-      table.add(prefix + name, operands, [error, emit = Table::spread(formula)](const Call &call) {
-        IRBuilderBase::FastMathFlagGuard guard(call.builder);
-        call.builder.setDefaultFPMathTag(MDBuilder(call.builder.getContext()).createFPMath(error));
-        return emit(call);
-      });
-    };
-    loosely("divide", "ff", [](Expr x, Expr y) { return x / y; });
-    loosely("recip", "f", [](Expr x) { return 1 / x; });
-    loosely("sqrt", "f", sqrt);
+    table.add(prefix + "divide", "ff", [error](Expr x, Expr y) { return roughly(x / y, error); });
+    table.add(prefix + "recip", "f", [error](Expr x) { return roughly(1 / x, error); });
+    table.add(prefix + "sqrt", "f", [error](Expr x) { return roughly(sqrt(x), error); });
   }
   addFormula(table, "native_powr", "ff",
              [](Expr x, Expr y) { return fastest("exp2", y * fastest("log2", x)); });

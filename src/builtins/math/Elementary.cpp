@@ -70,7 +70,8 @@ Expr floatTangent(Expr x) {
   // Lambert's continued fraction, cut off after five steps.
   Expr above = fma(polynomial(square, {-1. / 9, 1. / 945}) * square, rest, rest);
   Expr below = polynomial(square, {1, -4. / 9, 1. / 63}), sign = signIfOdd(shifted);
-  return flipSign(select(sign == 0, above, below) / select(sign == 0, below, above), sign ^ signOf(x));
+  return flipSign(roughly(select(sign == 0, above, below) / select(sign == 0, below, above)),
+                  sign ^ signOf(x));
 }
 
 Expr arcSineOrCosine(Expr x, bool cosine) {
@@ -84,8 +85,8 @@ Expr arcSineOrCosine(Expr x, bool cosine) {
 
 /// For operands that are not negative.
 Expr arcTangent(Expr y, Expr x) {
-  Expr steep = y > x, slope = select(steep, x, y) / select(steep, y, x);
-  Expr arc = oddFunction(slope, slope * slope, 1, {8, 20}, atanl);
+  Expr steep = y > x, slope = roughly(select(steep, x, y) / select(steep, y, x));
+  Expr arc = oddFunction(slope, slope * slope, 1, {9, 20}, atanl);
   return select(steep, pi / 2 - arc, arc);
 }
 
@@ -108,18 +109,18 @@ Expr errorFunction(Expr x) {
   constexpr double knee = 14;
   double end = byType(x, 3.92, 5.93);
   Expr square = x * x;
-  Expr size =
-      abs(x) * approximate(square / (square + knee), 0, end * end / (end * end + knee), {10, 28}, [](Real u) {
-        Real at = sqrtl(knee * u / (1 - u));
-        return erfl(at) / at;
-      });
+  Expr size = abs(x) * approximate(roughly(square / (square + knee)), 0, end * end / (end * end + knee),
+                                   {10, 28}, [](Real u) {
+                                     Real at = sqrtl(knee * u / (1 - u));
+                                     return erfl(at) / at;
+                                   });
   return copySign(select(abs(x) >= end, 1, atMost(size, 1)), x);
 }
 
 Expr complementaryErrorFunction(Expr x) {
   constexpr double knee = 3;
   double end = byType(x, 10.1, 27.3);
-  Expr size = atMost(abs(x), end), t = 1 / (size + knee), square = size * size;
+  Expr size = atMost(abs(x), end), t = roughly(1 / (size + knee)), square = size * size;
   Expr factor = t * approximate(t, 1 / (end + knee), 1 / knee, {9, 23}, [](Real u) {
                   Real at = 1 / u - knee;
                   return erfcl(at) * expl(at * at) / u;
@@ -160,12 +161,13 @@ Expr emitHyperbolic(StringRef name, Expr x, function_ref<Expr()> library) {
                       library);
   if (name == "tanh") {
     Expr grown = exponentialMinusOne(atMost(abs(x) * 2, 40));
-    return copySign(grown / (grown + 2), x);
+    return copySign(roughly(grown / (grown + 2)), x);
   }
   if (name != "sinh" && name != "cosh")
     return {};
-  Expr grown = exponentialMinusOne(abs(x)), shrunk = grown / (grown + 1);
-  Expr result = name == "sinh" ? copySign((grown + shrunk) * 0.5, x) : fma(grown * 0.5, shrunk, 1);
+  Expr grown = exponentialMinusOne(abs(x));
+  Expr result = name == "sinh" ? copySign((grown + roughly(grown / (grown + 1))) * 0.5, x)
+                               : fma(grown, 0.5, 0.5 + roughly(0.5 / (grown + 1)));
   return unlessRare(result, abs(x) > largestExponent(x), library);
 }
 
@@ -203,7 +205,7 @@ Expr emitElementary(StringRef name, Operands operands, function_ref<Expr()> libr
     return unlessRare(floatCubeRoot(x), isExtreme(abs(x)), library);
   if (name == "hypot") {
     Expr squares = fma(x, x, y * y);
-    return unlessRare(sqrt(squares), isExtreme(squares), library);
+    return unlessRare(roughly(sqrt(squares)), isExtreme(squares), library);
   }
   Expr circular = emitCircular(name, x, y, library);
   return circular.value() ? circular : emitHyperbolic(name, x, library);

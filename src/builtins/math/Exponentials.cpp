@@ -117,7 +117,7 @@ Expr logarithm(Expr x, Base base) {
 // its type has: it is kept as the sum of a high and a low part.
 Expr power(Expr x, Expr y, function_ref<Expr()> otherwise) {
   auto [fraction, exponent] = splitAroundOne(x);
-  Expr f = fraction - 1, inverse = 1 / (fraction + 1), s = f * inverse;
+  Expr f = fraction - 1, inverse = roughly(1 / (fraction + 1)), s = f * inverse;
   Expr sLow = fma(-s, f, fma(s, -2, f)) * inverse;
   long double exactSlope = 2 * baseE.log2;
   double slope = static_cast<double>(exactSlope),
