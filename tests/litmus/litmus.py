@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 import opencl
 from litmus_case import Case, Unwritten
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 import opencl
 
 KINDS = {"data-race", "barrier-divergence", "invalid-collective", "deadlock", "out-of-bounds", "uninitialized-read"}
