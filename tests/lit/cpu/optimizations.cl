@@ -115,3 +115,17 @@ kernel void retry(global int *product) {
 kernel void lock(global int *held) {
   while (atomic_cmpxchg(held, 0, 1) != 0) {}
 }
+
+// The loop over items has a second exit only if the idle ones store nothing of their own.
+// RUN: %{ir} -k tree -o %t.stops
+// RUN: env PICKET_DISABLE=idle-items %{ir} -k tree | not diff - %t.stops
+// RUN: %{ir} -k tree -DALL_STORE -o %t.goes_on
+// RUN: env PICKET_DISABLE=idle-items %{ir} -k tree -DALL_STORE | diff - %t.goes_on
+kernel void tree(global int *sums, int step) {
+  int i = get_local_id(0);
+  if (i < step)
+    sums[i] += sums[i + step];
+#ifdef ALL_STORE
+  sums[1000 + i] = 0;
+#endif
+}

@@ -138,13 +138,19 @@ private:
       BasicBlock *before = builder.GetInsertBlock();
       BasicBlock *loop = newBlock("items");
       BasicBlock *after = newBlock("items_done");
+      builder.CreateStore(builder.getInt8(0), field(RestAreIdleField));
       builder.CreateBr(loop);
       builder.SetInsertPoint(loop);
       PHINode *first = builder.CreatePHI(builder.getInt32Ty(), 2, "first");
       call(whole, first);
+      BasicBlock *latch = newBlock("more_items");
+      builder.CreateCondBr(
+          builder.CreateIsNull(builder.CreateLoad(builder.getInt8Ty(), field(RestAreIdleField))), latch,
+          after);
+      builder.SetInsertPoint(latch);
       Value *next = builder.CreateAdd(first, builder.getInt32(width), "", true, true);
       first->addIncoming(builder.getInt32(0), before);
-      first->addIncoming(next, loop);
+      first->addIncoming(next, latch);
       builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt32(vectors * width)), loop, after);
       builder.SetInsertPoint(after);
     }

@@ -9,6 +9,7 @@ namespace picket::cpu {
 
 void readLanesFromStack(Function &function) {
   constexpr size_t fewestLanes = 6;
+constexpr size_t lanesAtOnce = 8;
   for (BasicBlock &block : function) {
     MapVector<Value *, SmallVector<ExtractElementInst *>> byVector;
     for (Instruction &instruction : block)
@@ -28,13 +29,15 @@ void readLanesFromStack(Function &function) {
       builder.SetInsertPoint(extracts.front());
       // Volatile, or instruction selection would forward the store to the loads.
       builder.CreateAlignedStore(vector, copy, copy->getAlign(), /*isVolatile=*/true);
-      for (ExtractElementInst *extract : extracts) {
-        builder.SetInsertPoint(extract);
+      for (auto [index, extract] : enumerate(extracts)) {
+        // A load that follows a scattered store may have to wait for its address, so several go first.
+        if (index % lanesAtOnce == 0)
+          builder.SetInsertPoint(extract);
         Type *type = extract->getType();
-        extract->replaceAllUsesWith(
-            builder.CreateLoad(type, builder.CreateGEP(type, copy, extract->getIndexOperand())));
-        extract->eraseFromParent();
+        extract->replaceAllUsesWith(builder.CreateLoad(type, builder.CreateGEP(type, copy, extract->getIndexOperand())));
       }
+      for (ExtractElementInst *extract : extracts)
+        extract->eraseFromParent();
     }
   }
 }

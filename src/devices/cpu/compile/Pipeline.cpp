@@ -2,9 +2,11 @@
 
 #include "builtins/HostMath.h"
 #include "devices/cpu/compile/GroupRunner.h"
+#include "devices/cpu/compile/IdleItems.h"
 #include "devices/cpu/compile/KernelTraits.h"
 #include "devices/cpu/compile/LaneSpills.h"
 #include "devices/cpu/compile/Laps.h"
+#include "devices/cpu/compile/PinnedIds.h"
 #include "devices/cpu/compile/PrivateMemory.h"
 #include "devices/cpu/compile/WideMasks.h"
 #include "devices/jit/ProgramVariables.h"
@@ -76,6 +78,7 @@ void unlockOwnAtomics(Function &function) {
 }
 
 std::string finalPasses(bool isOneItem) {
+  
   std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
                        "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),";
   // A lone work-item has no neighbours to share a vector with, so its own loops must fill one.
@@ -134,6 +137,11 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   debug.after("cutting into regions", module);
 
   auto code = map_to_vector(regions.all, [&](const Region &region) {
+    if (debug.enabled("pinned-ids"))
+      pinTestedIds(*region.function);
+    ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
+    if (debug.enabled("idle-items"))
+      markIdleItems(*region.function, regions.groupState, geometry);
     return vectorize(region, geometry, options.target, debug, options.forcedWidth, remarks);
   });
   StripDebugInfo(module);

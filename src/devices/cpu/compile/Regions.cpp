@@ -121,7 +121,7 @@ private:
   }
 
   void placeValues(const Divergence &inGroup) {
-    SmallVector<Type *> fields{builder.getInt32Ty()};
+    SmallVector<Type *> fields{builder.getInt32Ty(), builder.getInt8Ty()};
     if (regions.takesTurns)
       fields.append(regions.all.size(), builder.getInt8Ty());
     if (any_of(regions.all, [](const Region &region) { return region.isMasked; }))

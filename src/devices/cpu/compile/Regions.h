@@ -16,6 +16,7 @@ struct Region {
 /// The first fields of the group's state. The values that the group keeps follow them.
 enum GroupField : unsigned {
   NextBarrierField,  ///< i32: the region after the barrier that items have reached.
+  RestAreIdleField,  ///< i8: the items that have not run this region yet have nothing to do in it.
   FirstWaitingField, ///< i8 for each region: an item has paused before it, other than at a barrier.
 };
 

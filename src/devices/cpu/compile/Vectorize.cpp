@@ -1,7 +1,7 @@
 #include "devices/cpu/compile/Vectorize.h"
 
 #include "devices/cpu/compile/AdjacentAccesses.h"
-#include "devices/cpu/compile/PinnedIds.h"
+
 #include "devices/cpu/compile/Width.h"
 #include "devices/cpu/compile/widen/Widen.h"
 #include "ir/Operations.h"
@@ -136,9 +136,6 @@ Choice chooseWidth(Function &region, Pause::Kind after, Function &widenable, con
 
 RegionCode vectorize(const Region &region, const GroupGeometry &geometry, const jit::HostTarget &target,
                      const ir::DebugOptions &debug, unsigned forcedWidth, Remarks *remarks) {
-  if (debug.enabled("pinned-ids"))
-    pinTestedIds(*region.function);
-  ir::runPasses(*region.function, "early-cse,adce,simplifycfg");
   Function &widenable = makeWidenable(*region.function, geometry, target, debug);
   auto [width, remark] =
       chooseWidth(*region.function, region.after.kind, widenable, geometry, target, debug, forcedWidth);

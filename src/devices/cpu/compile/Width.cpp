@@ -76,18 +76,14 @@ public:
   /// fill those waits. Straight code needs a second one only if it is too long for the processor to overlap
   /// two runs.
   unsigned vectorsWorthRunning() const {
-    unsigned available = target.hasMaskRegisters() ? 24 : 12;
+
     unsigned vectors = 4;
     unsigned size = 0;
 
     const LoopInfo &loops = divergence.tree().loops();
     for (const ControlTree::Node *node : divergence.tree().preorder()) {
       if (node->isLoop()) {
-        unsigned carried = 1;
-        for (const PHINode &phi : node->block->phis())
-          carried += divergence.shapeOf(&phi).hasBases() ? 0 : registers(phi, lanes);
-        vectors = std::min(vectors, endsByData(*loops.getLoopFor(node->block)) ? 2U : 4U);
-        vectors = std::min(vectors, bit_floor(std::max(available / carried, 1U)));
+        vectors = std::min(vectors, vectorsForLoop(*loops.getLoopFor(node->block)));
         continue;
       }
       size += node->block->size();
@@ -105,6 +101,25 @@ public:
   }
 
 private:
+  unsigned vectorsForLoop(const Loop &loop) const {
+    unsigned available = target.hasMaskRegisters() ? 24 : 12;
+    unsigned carried = 0;
+    for (const PHINode &phi : loop.getHeader()->phis())
+      carried += divergence.shapeOf(&phi).hasBases() ? 0 : registers(phi, lanes);
+    double work = 0;
+    for (const BasicBlock *block : loop.blocks())
+      for (const Instruction &instruction : *block)
+        work += divergence.shapeOf(&instruction).hasBases() ? 0 : wideCost(instruction, false);
+    // A divergent loop is emitted three times, so its width costs the most to build.
+    bool isDivergent = divergence.isDivergent(*divergence.tree().nodeOf(*loop.getHeader()).parent);
+    bool branches = any_of(loop.blocks(), [&](const BasicBlock *block) {
+      const ControlTree::Node &node = divergence.tree().nodeOf(*block);
+      return divergence.hasDivergentBranch(node) && !isExiting(node);
+    });
+    unsigned useful = endsByData(loop) || branches ? 2 : !isDivergent && carried > 0 ? 4 : work > mathCost ? 1 : 2;
+    return std::min(useful, bit_floor(std::max(available / (carried + 1), 1U)));
+  }
+
   static double baseCost(const Instruction &instruction) {
     if (isa<ir::MathCall>(instruction))
       return mathCost;

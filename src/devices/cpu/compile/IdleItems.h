@@ -1,0 +1,10 @@
+#pragma once
+#include "devices/cpu/compile/Regions.h"
+
+namespace picket::cpu {
+
+/// If only a group's first items have anything of their own to do in `region`, as under `if (id < step)` in a
+/// reduction tree, makes the first that has not say so in `RestAreIdleField`. The loop over items then stops.
+void markIdleItems(llvm::Function &region, llvm::StructType *groupState, const GroupGeometry &geometry);
+
+} // namespace picket::cpu
