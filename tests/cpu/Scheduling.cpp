@@ -148,7 +148,7 @@ DEVICE_TEST(a_wild_access_fails_the_launch_even_if_another_group_waits) {
 
 DEVICE_TEST(the_hosts_own_faults_still_end_it) {
   device.build("kernel void k() {}").run(Global(1), Group(1));
-  
+
   EXPECT_EXIT(std::raise(SIGSEGV), testing::KilledBySignal(SIGSEGV), "");
 }
 

@@ -9,7 +9,7 @@ namespace picket::cpu {
 
 void readLanesFromStack(Function &function) {
   constexpr size_t fewestLanes = 6;
-constexpr size_t lanesAtOnce = 8;
+  constexpr size_t lanesAtOnce = 8;
   for (BasicBlock &block : function) {
     MapVector<Value *, SmallVector<ExtractElementInst *>> byVector;
     for (Instruction &instruction : block)
@@ -34,7 +34,8 @@ constexpr size_t lanesAtOnce = 8;
         if (index % lanesAtOnce == 0)
           builder.SetInsertPoint(extract);
         Type *type = extract->getType();
-        extract->replaceAllUsesWith(builder.CreateLoad(type, builder.CreateGEP(type, copy, extract->getIndexOperand())));
+        extract->replaceAllUsesWith(
+            builder.CreateLoad(type, builder.CreateGEP(type, copy, extract->getIndexOperand())));
       }
       for (ExtractElementInst *extract : extracts)
         extract->eraseFromParent();

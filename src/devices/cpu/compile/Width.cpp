@@ -116,7 +116,10 @@ private:
       const ControlTree::Node &node = divergence.tree().nodeOf(*block);
       return divergence.hasDivergentBranch(node) && !isExiting(node);
     });
-    unsigned useful = endsByData(loop) || branches ? 2 : !isDivergent && carried > 0 ? 4 : work > mathCost ? 1 : 2;
+    unsigned useful = endsByData(loop) || branches  ? 2
+                      : !isDivergent && carried > 0 ? 4
+                      : work > mathCost             ? 1
+                                                    : 2;
     return std::min(useful, bit_floor(std::max(available / (carried + 1), 1U)));
   }
 
