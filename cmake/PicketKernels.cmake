@@ -8,6 +8,7 @@ function(picket_enable_kernels target)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Picket::picket)
   # -g gives errors and the checker their lines. -fplugin only makes ccache notice a new plugin.
   set(plugin $<TARGET_FILE:Picket::plugin>)
+  target_compile_definitions(${target} PRIVATE PICKET_PLUGIN)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-g;-fpass-plugin=${plugin};-fplugin=${plugin}>")
 
   get_target_property(built_here Picket::plugin ALIASED_TARGET)

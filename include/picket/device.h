@@ -70,8 +70,8 @@ public:
   /// Runs a copy of `body` for each work-item if it takes an `item`, and for each group if it takes a
   /// `group`.
   template <int Rank, class Body>
-  PICKET_NEEDS_PLUGIN event launch(const range<Rank> &items, const Body &body,
-                                   std::source_location where = std::source_location::current()) const {
+  event launch(const range<Rank> &items, const Body &body,
+               std::source_location where = std::source_location::current()) const {
     const detail::grid &grid = items.grid_;
     const detail::frame<Body> frame{{grid.extents[0], grid.extents[1], grid.extents[2]}, body};
     return launch_image(detail::image_of<Body, Rank>(), grid, &frame, where);
@@ -80,7 +80,7 @@ public:
   /// Compiles the kernel, as its first launch otherwise would. Of `items`, only the rank and a required
   /// sub-group size count.
   template <int Rank, class Body>
-  PICKET_NEEDS_PLUGIN const kernel_info &compile(const range<Rank> &items, const Body &) const {
+  const kernel_info &compile(const range<Rank> &items, const Body &) const {
     return compile_image(detail::image_of<Body, Rank>(), items.grid_);
   }
 

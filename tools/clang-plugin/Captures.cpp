@@ -59,13 +59,16 @@ const DICompositeType *asComposite(const DIType *type) {
   return dyn_cast_or_null<DICompositeType>(type);
 }
 
+/// The member or the base class that holds a bit.
 const DIDerivedType *memberAt(const DICompositeType &record, uint64_t bit) {
+  const DIDerivedType *found = nullptr;
   for (const DINode *element : record.getElements())
     if (const auto *member = dyn_cast<DIDerivedType>(element);
-        member && member->getTag() == dwarf::DW_TAG_member && !member->isStaticMember() &&
-        bit - member->getOffsetInBits() < member->getSizeInBits())
-      return member;
-  return nullptr;
+        member && !member->isStaticMember() && member->getOffsetInBits() <= bit &&
+        (member->getTag() == dwarf::DW_TAG_inheritance ||
+         bit - member->getOffsetInBits() < member->getSizeInBits()))
+      found = member;
+  return found;
 }
 
 /// The capture, or the member of a function object, that holds the byte at `offset`.
@@ -77,7 +80,7 @@ const DIDerivedType *captureAt(const DICompositeType *body, uint64_t offset) {
     if (!member)
       break;
     // A lambda has no name. The innermost one is the user's, even where an algorithm has wrapped it.
-    if (!capture || record->getName().empty())
+    if (member->getTag() == dwarf::DW_TAG_member && (!capture || record->getName().empty()))
       capture = member;
     bit -= member->getOffsetInBits();
     record = asComposite(member->getBaseType());

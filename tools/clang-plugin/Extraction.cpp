@@ -1,6 +1,6 @@
 #include "Extraction.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -27,6 +27,16 @@ void removeHostOnlyPaths(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (auto *call = dyn_cast<CallInst>(&instruction); call && isInstrumentation(*call))
       call->eraseFromParent();
+}
+
+/// When it optimizes, Clang has already replaced the declarations of variables by records of their stores.
+void restoreDeclarations(Function &function) {
+  for (Instruction &instruction : function.getEntryBlock())
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction))
+      for (DbgVariableRecord *assignment : at::getDVRAssignmentMarkers(variable))
+        DbgVariableRecord::createDVRDeclare(variable, assignment->getVariable(), assignment->getExpression(),
+                                            assignment->getDebugLoc(), *assignment);
+  at::deleteAll(&function);
 }
 
 class Extractor final : ValueMaterializer {
@@ -127,6 +137,7 @@ private:
     copy.clearMetadata();
     copy.setSubprogram(subprogram);
     removeHostOnlyPaths(copy);
+    restoreDeclarations(copy);
     for (Instruction &instruction : instructions(copy))
       for (Value *operand : instruction.operands())
         reach(*operand);

@@ -90,12 +90,9 @@ struct LiftKernels : PassInfoMixin<LiftKernels> {
     Function *lift = host.getFunction("picket.cpp.lift");
     if (lift)
       liftKernels(*lift);
-    for (Function &function : host) {
-      if (function.getFnAttribute("dontcall-error").getValueAsString().contains("Picket's Clang plugin"))
-        function.removeFnAttr("dontcall-error");
+    for (Function &function : host)
       if (&function != lift && function.isDeclaration() && function.getName().starts_with("picket."))
         defineForHost(function);
-    }
     // Even at -O0, the host need not compile what only kernels call.
     if (lift)
       GlobalDCEPass().run(host, analyses);

@@ -5,6 +5,7 @@
 #include "builtins/GpuMath.h"
 #include "builtins/HostMath.h"
 #include "devices/cpu/compile/Divergence.h"
+#include "frontend/cpp/GroupScope.h"
 #include "ir/AddressSpaces.h"
 #include "ir/GroupOperations.h"
 #include "ir/Inlining.h"
@@ -37,6 +38,8 @@ std::vector<NamedPass> passTable() {
        [](Module &module) { ir::optimize(module, nullptr, {.forVectorizer = true}); }},
       {"link-host-math", [](Module &module, StringRef isa) { builtins::linkHostMath(module, isa); }},
       {"link-gpu-math", builtins::linkGpuMath},
+      {"lower-group-scope",
+       [](Module &module) { frontend::cpp::lowerGroupScope(*module.getFunction("kernel")); }},
       {"llvm", [](Module &module, StringRef pipeline) { ir::runPasses(module, pipeline); }},
   };
 }

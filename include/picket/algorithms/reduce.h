@@ -33,8 +33,10 @@ struct reduce_runs : Job {
 
   /// The runs do not depend on the number of threads, so neither does the rounding.
   static event launch(const executor &on, const Job &job) {
-    const std::size_t run = divide_up(divide_up(job.source.size(), reduce_records), 16384) * 16384;
-    return on.launch(range(divide_up(job.source.size(), run)).in_groups_of(1), reduce_runs{job, run});
+    const std::size_t size = job.source.size();
+    const std::size_t wanted = most(divide_up(size, reduce_records), least(size / 16, 65536));
+    const std::size_t run = divide_up(wanted, 4096) * 4096;
+    return on.launch(range(divide_up(size, run)).in_groups_of(1), reduce_runs{job, run});
   }
 
   void operator()(item it) const {
@@ -47,7 +49,7 @@ struct reduce_runs : Job {
 template <class Job>
 struct reduce_tiles : Job {
   using T = typename Job::T;
-  static constexpr std::size_t group_size = 256, groups_per_unit = 4;
+  static constexpr std::size_t group_size = 256, groups_per_unit = 7;
   static constexpr std::size_t width = decltype(Job::source)::pack_size;
   static constexpr std::size_t step = packs_in_flight * lanes * width; ///< What a sub-group loads at once.
 
@@ -133,24 +135,22 @@ T reduce_to_host(const executor &on, shape chosen, const Source &source, T initi
 /// Combines `initial` and then `map(x)` for each element of a view, or each index of a `range<1>`, in order.
 /// It waits for the result.
 template <class Input, class Map, class Op = plus>
-[[nodiscard]] PICKET_NEEDS_PLUGIN detail::mapped_t<Input, Map>
-map_reduce(const executor &on, const Input &input, Map map, detail::mapped_t<Input, Map> initial,
-           Op op = {}) {
+[[nodiscard]] detail::mapped_t<Input, Map> map_reduce(const executor &on, const Input &input, Map map,
+                                                      detail::mapped_t<Input, Map> initial, Op op = {}) {
   return detail::reduce_to_host(on, detail::shape_for(on), detail::source_of(input, map), initial, op);
 }
 
 template <class T, int Rank, class Op = plus>
-[[nodiscard]] PICKET_NEEDS_PLUGIN std::remove_const_t<T> reduce(const executor &on, view<T, Rank> input,
-                                                                std::remove_const_t<T> initial, Op op = {}) {
+[[nodiscard]] std::remove_const_t<T> reduce(const executor &on, view<T, Rank> input,
+                                            std::remove_const_t<T> initial, Op op = {}) {
   return detail::reduce_to_host(on, detail::shape_for(on), detail::source_of(input, std::identity()), initial,
                                 op);
 }
 
 /// The same as a command, which stores the result in the one element of `result`.
 template <class Input, class Map, class Op = plus>
-PICKET_NEEDS_PLUGIN event map_reduce_into(const executor &on, const Input &input,
-                                          view<detail::mapped_t<Input, Map>> result, Map map,
-                                          detail::mapped_t<Input, Map> initial, Op op = {}) {
+event map_reduce_into(const executor &on, const Input &input, view<detail::mapped_t<Input, Map>> result,
+                      Map map, detail::mapped_t<Input, Map> initial, Op op = {}) {
   if (result.size() != 1)
     throw error(error_kind::invalid_argument,
                 "the result of a reduction has one element, not " + std::to_string(result.size()));

@@ -129,10 +129,9 @@ event reduce_along(const executor &on, const Source &source, const dimension_set
 /// their order: `initial`, and then `map(x)` for the elements there, in the order of memory. On one device,
 /// floating-point results repeat bit for bit.
 template <class T, int Rank, class Result, int ResultRank, class Map, class Op = plus>
-PICKET_NEEDS_PLUGIN event map_reduce_along(const executor &on, view<T, Rank> input,
-                                           const std::vector<int> &dimensions,
-                                           view<Result, ResultRank> results, Map map,
-                                           std::type_identity_t<Result> initial, Op op = {}) {
+event map_reduce_along(const executor &on, view<T, Rank> input, const std::vector<int> &dimensions,
+                       view<Result, ResultRank> results, Map map, std::type_identity_t<Result> initial,
+                       Op op = {}) {
   static_assert(std::is_same_v<Result, detail::mapped_t<view<T, Rank>, Map>>,
                 "the results have the type that the map returns");
   bool is_reduced[Rank] = {};

@@ -30,74 +30,96 @@ template <class Job>
 struct scan_runs : Job {
   using T = typename Job::T;
   using posts_type = tile_posts<T>;
-  static constexpr std::size_t run = most(65536 / sizeof(T), 1);
+  static constexpr std::size_t run = most(131072 / sizeof(T), 1);
 
   posts_type posts;
 
   static event launch(const executor &on, const Job &job) {
     const std::size_t runs = divide_up(job.input.size(), run);
-    const scratch kept(on, runs, runs * posts_type::bytes_per_tile);
+    const scratch kept = posts_type::reserve(on, runs);
     return on.launch(range(runs).in_groups_of(1), scan_runs{job, posts_type(kept)});
   }
 
   void operator()(item it) const {
-    const std::size_t tile = it.group_id();
-    std::size_t at = tile * run;
+    std::size_t at = it.group_id() * run;
     const std::size_t end = least(at + run, this->input.size());
-    const T own = fold_run(this->input, at, end, this->op);
-    if (tile > 0) {
-      posts.post(tile, posts_type::own_sum, own);
-      const T before = posts.sum_before(tile, this->op);
-      posts.post(tile, posts_type::complete, this->op(before, own));
-      scan_from(before, at, end);
-    } else if constexpr (Job::is_exclusive) {
-      posts.post(0, posts_type::complete, this->op(this->initial, own));
-      scan_from(this->initial, 0, end);
-    } else {
-      posts.post(0, posts_type::complete, own);
-      scan_from(this->output[0] = this->input[0], 1, end);
-    }
-  }
-
-  void scan_from(T sum, std::size_t at, std::size_t end) const {
+    T sum = this->input[at];
+    if (!exchange_sums(it.group_id(), fold_run(this->input, at, end, this->op), sum))
+      this->output[at++] = sum;
+    if constexpr (recognize<decltype(Job::op), T>() == combine::add)
+      add_in_vectors(sum, at, end);
     for (; at < end; ++at) {
       const T next = this->op(sum, this->input[at]);
       this->output[at] = Job::is_exclusive ? sum : next;
       sum = next;
     }
   }
+
+  /// No compiler vectorizes a scan by itself. These shuffles cross the middle of a vector as seldom as they
+  /// can.
+  void add_in_vectors(T &sum, std::size_t &at, std::size_t end) const {
+    using vector [[gnu::vector_size(8 * sizeof(T))]] = T;
+    const vector zero = -vector{};
+    vector before = zero + sum;
+    for (; at + 8 <= end; at += 8) {
+      vector row;
+      __builtin_memcpy(&row, &this->input[at], sizeof row);
+      row += __builtin_shufflevector(row, zero, 8, 0, 1, 2, 8, 4, 5, 6);
+      row += __builtin_shufflevector(row, zero, 8, 8, 0, 1, 8, 8, 4, 5);
+      row += __builtin_shufflevector(row, zero, 8, 8, 8, 8, 3, 3, 3, 3);
+      const vector result =
+          before + (Job::is_exclusive ? __builtin_shufflevector(row, zero, 8, 0, 1, 2, 3, 4, 5, 6) : row);
+      __builtin_memcpy(&this->output[at], &result, sizeof result);
+      before += __builtin_shufflevector(row, row, 7, 7, 7, 7, 7, 7, 7, 7);
+    }
+    sum = before[0];
+  }
+
+  /// Posts the run's sum. If anything comes before the run, it sets `before` to that and returns true.
+  bool exchange_sums(std::size_t tile, const T &own, T &before) const {
+    if (tile > 0) {
+      posts.post(tile, posts_type::own_sum, own);
+      before = posts.sum_before(tile, this->op);
+    } else if constexpr (Job::is_exclusive) {
+      before = this->initial;
+    }
+    const bool has_before = Job::is_exclusive || tile > 0;
+    posts.post(tile, posts_type::complete, has_before ? static_cast<T>(this->op(before, own)) : own);
+    return has_before;
+  }
 };
 
 /// A tile stays in registers. Each sub-group has some consecutive rows of it, and each lane a pack of each
 /// row, so that loads and stores are contiguous without a transposition through local memory.
-template <class Job, unsigned Teams = 8, std::size_t ItemBytes = 128>
+template <class Job>
 struct scan_tiles : Job {
   using T = typename Job::T;
   using posts_type = tile_posts<T>;
+  static constexpr unsigned teams = 8; ///< Sub-groups in a group.
   static constexpr std::size_t width = pack<T>::size;
-  static constexpr std::size_t rows = most(ItemBytes / (width * most(sizeof(T), 4)), 1);
-  static constexpr std::size_t tile_size = Teams * rows * lanes * width;
+  static constexpr std::size_t rows = most(128 / (width * most(sizeof(T), 4)), 1);
+  static constexpr std::size_t tile_size = teams * rows * lanes * width;
 
   posts_type posts;
   bool has_packs;
 
   static event launch(const executor &on, const Job &job) {
     const std::size_t tiles = divide_up(job.input.size(), tile_size);
-    const scratch kept(on, tiles, tiles * posts_type::bytes_per_tile);
+    const scratch kept = posts_type::reserve(on, tiles);
     const bool has_packs = pack<T>::fits(job.input.data()) && pack<T>::fits(job.output.data());
-    return on.launch(range(tiles * Teams * lanes).in_groups_of(Teams * lanes).with_sub_groups_of(lanes),
+    return on.launch(range(tiles * teams * lanes).in_groups_of(teams * lanes).with_sub_groups_of(lanes),
                      scan_tiles{job, posts_type(kept), has_packs});
   }
 
   void operator()(item it) const {
     const sub_group team = it.sub_group();
     const std::size_t tile = it.group_id();
-    const std::size_t first = tile * tile_size + (team.id() * rows * lanes + team.lane()) * width;
-    const bool is_whole = has_packs && (tile + 1) * tile_size <= this->input.size();
+    const std::size_t size = least(this->input.size() - tile * tile_size, tile_size);
+    const unsigned first = (team.id() * rows * lanes + team.lane()) * width;
     pack<T> values[rows];
-    load(values, first, is_whole);
+    load(values, this->input.slice(tile * tile_size, size), first);
 
-    const view<T> sums = it.local<T, Teams>();
+    const view<T> sums = it.local<T, teams>();
     const T own = scan_rows(team, values);
     if (team.lane() == 0)
       sums[team.id()] = own;
@@ -108,32 +130,34 @@ struct scan_tiles : Job {
 
     if (Job::is_exclusive || tile > 0 || team.id() > 0)
       add_before(team, sums[team.id()], values);
-    store(values, first, is_whole);
+    store(values, this->output.slice(tile * tile_size, size), first);
   }
 
   /// Past the end it repeats the last element, which affects no result that is stored.
-  void load(pack<T> (&values)[rows], std::size_t first, bool is_whole) const {
-    if (is_whole) {
+  void load(pack<T> (&values)[rows], view<const T> tile, unsigned first) const {
+    if (has_packs && tile.size() == tile_size) {
       PICKET_UNROLL
       for (std::size_t row = 0; row < rows; ++row)
-        values[row] = pack<T>(&this->input[first + row * lanes * width]);
+        values[row] = pack<T>(&tile[first] + row * lanes * width);
     } else {
-      for_each_place([&](std::size_t row, std::size_t column) {
-        values[row][column] =
-            this->input[least(first + row * lanes * width + column, this->input.size() - 1)];
+      const unsigned last = tile.size() - 1;
+      for_each_place([&](unsigned row, unsigned column) {
+        const unsigned at = first + row * lanes * width + column;
+        values[row][column] = tile[at < last ? at : last];
       });
     }
   }
 
-  void store(pack<T> (&values)[rows], std::size_t first, bool is_whole) const {
-    if (is_whole) {
+  void store(pack<T> (&values)[rows], view<T> tile, unsigned first) const {
+    if (has_packs && tile.size() == tile_size) {
       PICKET_UNROLL
       for (std::size_t row = 0; row < rows; ++row)
-        values[row].store(&this->output[first + row * lanes * width]);
+        values[row].store(&tile[first] + row * lanes * width);
     } else {
+      const int room = static_cast<int>(tile.size() - first);
       for_each_place([&](std::size_t row, std::size_t column) {
-        if (const std::size_t at = first + row * lanes * width + column; at < this->output.size())
-          this->output[at] = values[row][column];
+        if (const int offset = row * lanes * width + column; offset < room)
+          tile[first + std::size_t(offset)] = values[row][column];
       });
     }
   }
@@ -177,7 +201,7 @@ struct scan_tiles : Job {
 
   /// Turns each sub-group's own sum into that of all the elements before it.
   void replace_by_sums_before(sub_group team, std::size_t tile, view<T> sums) const {
-    T through = team.inclusive_scan(sums[least(team.lane(), Teams - 1)], this->op);
+    T through = team.inclusive_scan(sums[least(team.lane(), teams - 1)], this->op);
     team.sync(memory_space::local);
     auto start_with = [&](const T &before) {
       through = this->op(before, through);
@@ -185,15 +209,15 @@ struct scan_tiles : Job {
         sums[0] = before;
     };
     if (tile > 0) {
-      if (team.lane() == Teams - 1)
+      if (team.lane() == teams - 1)
         posts.post(tile, posts_type::own_sum, through);
       start_with(posts.sum_before(team, tile, this->op, this->repeatable));
     } else if constexpr (Job::is_exclusive) {
       start_with(this->initial);
     }
-    if (team.lane() == Teams - 1)
+    if (team.lane() == teams - 1)
       posts.post(tile, posts_type::complete, through);
-    else if (team.lane() < Teams)
+    else if (team.lane() < teams)
       sums[team.lane() + 1] = through;
   }
 
@@ -224,16 +248,15 @@ event scan(const executor &on, shape chosen, view<const T> input, view<T> output
 
 /// `output[i]` combines `input[0]` to `input[i]`. The two may be the same view.
 template <class T, class Op = plus>
-PICKET_NEEDS_PLUGIN event inclusive_scan(const executor &on, std::type_identity_t<view<const T>> input,
-                                         view<T> output, Op op = {}, rounding mode = rounding::fastest) {
+event inclusive_scan(const executor &on, std::type_identity_t<view<const T>> input, view<T> output,
+                     Op op = {}, rounding mode = rounding::fastest) {
   return detail::scan(on, detail::shape_for(on), input, output, detail::no_initial(), op, mode);
 }
 
 /// `output[i]` combines `initial` and the elements before `input[i]`. The two may be the same view.
 template <class T, class Op = plus>
-PICKET_NEEDS_PLUGIN event exclusive_scan(const executor &on, std::type_identity_t<view<const T>> input,
-                                         view<T> output, std::type_identity_t<T> initial, Op op = {},
-                                         rounding mode = rounding::fastest) {
+event exclusive_scan(const executor &on, std::type_identity_t<view<const T>> input, view<T> output,
+                     std::type_identity_t<T> initial, Op op = {}, rounding mode = rounding::fastest) {
   return detail::scan(on, detail::shape_for(on), input, output, initial, op, mode);
 }
 

@@ -29,16 +29,18 @@ auto fold_run(const Source &source, std::size_t begin, std::size_t end, const Op
   using T = std::remove_cvref_t<decltype(source[0])>;
   if constexpr (known_operator<Op, T>) {
     T total = identity_of<Op, T>();
-    // The compiler reorders integer operations itself, but must be told to reorder floating-point ones.
-    if constexpr (std::is_floating_point_v<T>) {
-      constexpr std::size_t width = 256 / sizeof(T);
-      T columns[width];
-      for (T &column : columns)
-        column = total;
-      for (; end - begin >= width; begin += width)
+    // Independent columns keep several vectors busy, and let floating-point operations be vectorized at all.
+    if (constexpr std::size_t width = least(128 / sizeof(T), 32); begin + width <= end) {
+      array_of<T, width> columns;
+      PICKET_UNROLL
+      for (std::size_t index = 0; index < width; ++index)
+        columns[index] = total;
+      for (; begin + width <= end; begin += width) {
+        PICKET_UNROLL
         for (std::size_t index = 0; index < width; ++index)
           columns[index] = op(columns[index], source[begin + index]);
-      total = fold_in_order(columns, 0, width, op);
+      }
+      total = fold_unrolled(columns, op);
     }
     for (; begin < end; ++begin)
       total = op(total, source[begin]);
@@ -63,8 +65,10 @@ auto fold_together(sub_group team, const Source &source, std::size_t begin, std:
   using T = std::remove_cvref_t<decltype(source[0])>;
   if constexpr (known_operator<Op, T>) {
     T total = identity_of<Op, T>();
-    for (std::size_t at = begin + team.lane(); at < end; at += lanes)
-      total = op(total, source[at]);
+    for (; begin + lanes <= end; begin += lanes)
+      total = op(total, source[begin + team.lane()]);
+    if (begin + team.lane() < end)
+      total = op(total, source[begin + team.lane()]);
     return team.reduce(total, op);
   } else {
     auto fold_row = [&](std::size_t at) {

@@ -4,13 +4,15 @@
 
 #include <picket/group.h>
 
-/// Marks a function that launches kernels. The plugin takes the mark off, so without the plugin each call is
-/// an error at the caller's line.
-#define PICKET_NEEDS_PLUGIN                                                                                  \
-  [[gnu::noinline, gnu::error("kernels need Picket's Clang plugin: call picket_enable_kernels(TARGET) in "   \
-                              "CMake, or pass -fpass-plugin=libpicket-clang.so to clang++-22")]]
-
 namespace picket::detail {
+
+/// It depends on `Body` so that only a file with a kernel needs the plugin.
+template <class Body>
+#ifdef PICKET_PLUGIN
+inline constexpr bool has_plugin = true;
+#else
+inline constexpr bool has_plugin = false;
+#endif
 
 /// A lifted kernel, as the plugin lays it out.
 struct kernel_image {
@@ -52,6 +54,9 @@ struct kernel_entry {
 
 template <class Body, int Rank>
 kernel_image &image_of() {
+  static_assert(has_plugin<Body>,
+                "kernels need Picket's Clang plugin: call picket_enable_kernels(TARGET) in CMake, "
+                "or give clang++-22 the options -DPICKET_PLUGIN -fpass-plugin=libpicket-clang.so");
   static_assert(std::is_trivially_copyable_v<Body>,
                 "a kernel is copied to the device byte by byte, so it can capture only trivially copyable "
                 "values: capture buffer.view(), not the buffer or a container");

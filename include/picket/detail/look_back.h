@@ -21,7 +21,11 @@ public:
   /// A small value travels inside its flag, and then needs no ordering.
   static constexpr bool is_packed =
       sizeof(T) <= 4 && (std::is_arithmetic_v<T> || std::has_unique_object_representations_v<T>);
-  static constexpr std::size_t bytes_per_tile = is_packed ? 0 : 2 * sizeof(T);
+
+  /// The memory for the posts of one launch.
+  static scratch reserve(const executor &on, std::size_t tiles) {
+    return {on, tiles * flags_per_tile, is_packed ? 0 : tiles * 2 * sizeof(T)};
+  }
 
   explicit tile_posts(const scratch &kept)
       : flags_(kept.flags()), sums_(kept.values<T>()), epoch_(kept.epoch()) {}
@@ -32,7 +36,7 @@ public:
       __builtin_memcpy(&bits, &sum, sizeof(T));
     else
       sums_[2 * tile + reached - own_sum] = sum;
-    atomic_ref(flags_[tile], order).store(std::uint64_t{epoch_ << 2 | reached} << 32 | bits);
+    atomic_ref(flags_[tile * flags_per_tile], order).store(std::uint64_t{epoch_ << 2 | reached} << 32 | bits);
   }
 
   /// The sum of all tiles before `tile`, for one work-item. It adds from left to right, as their own groups
@@ -69,9 +73,9 @@ public:
     return sum;
   }
 
-  bool is_complete(std::size_t tile) const { return stage_of(peek(tile)) == complete; }
-
 private:
+  /// A flag has a cache line to itself, or those who wait for its neighbours would hold up its post.
+  static constexpr std::size_t flags_per_tile = 16;
   static constexpr memory_order order = is_packed ? memory_order::relaxed : memory_order::acq_rel;
 
   struct window {
@@ -80,7 +84,9 @@ private:
     bool is_complete;
   };
 
-  std::uint64_t peek(std::size_t tile) const { return atomic_ref(flags_[tile], order).load(); }
+  std::uint64_t peek(std::size_t tile) const {
+    return atomic_ref(flags_[tile * flags_per_tile], order).load();
+  }
 
   stage stage_of(std::uint64_t flag) const {
     return flag >> 34 == epoch_ ? static_cast<stage>(flag >> 32 & 3) : pending;

@@ -7,7 +7,8 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
@@ -39,22 +40,19 @@ void makeRegisters(Function &function) {
   SCCPPass().run(function, analyses);
 }
 
-/// Clang declares a variable just before it evaluates the initializer.
-StringRef variableInitializedBy(const CallInst &call) {
-  const DebugLoc &place = call.getDebugLoc();
-  if (!place)
-    return "local";
-  const DILocalVariable *nearest = nullptr;
-  unsigned nearestColumn = 0;
-  for (const Instruction &instruction : instructions(call.getFunction()))
-    for (const DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
-      if (const DebugLoc &declared = record.getDebugLoc();
-          !record.getVariable()->isParameter() && declared.getLine() == place.getLine() &&
-          declared.getCol() < place.getCol() && declared.getCol() >= nearestColumn) {
-        nearest = record.getVariable();
-        nearestColumn = declared.getCol();
-      }
-  return nearest ? nearest->getName() : "local";
+/// Follows the call's result, through the parts of a view, to the variable that it is stored in.
+StringRef variableInitializedBy(CallInst &call) {
+  SetVector<User *> users(call.user_begin(), call.user_end());
+  for (size_t next = 0; next < users.size(); ++next) {
+    if (auto *store = dyn_cast<StoreInst>(users[next])) {
+      for (const DbgVariableRecord *declaration :
+           findDVRDeclares(getUnderlyingObject(store->getPointerOperand())))
+        return declaration->getVariable()->getName();
+    } else if (isa<InsertValueInst, ExtractValueInst>(users[next])) {
+      users.insert_range(users[next]->users());
+    }
+  }
+  return "local";
 }
 
 } // namespace
