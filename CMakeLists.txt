@@ -4,6 +4,7 @@ project(Picket VERSION 0.1.0 LANGUAGES CXX
 
 option(PICKET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PICKET_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PICKET_BENCHMARKS "Build the benchmark of the C++ algorithms, which needs g++ and oneTBB" OFF)
 option(PICKET_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,6 +28,9 @@ include(cmake/CppPackage.cmake)
 include(cmake/Install.cmake)
 if(PICKET_EXAMPLES)
   add_subdirectory(examples/cpp)
+endif()
+if(PICKET_BENCHMARKS)
+  add_subdirectory(bench/algorithms)
 endif()
 if(PICKET_TESTS)
   enable_testing()
