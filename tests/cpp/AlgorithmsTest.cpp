@@ -5,19 +5,21 @@ namespace {
 
 using detail::shape;
 
-/// Every device runs the shape that it would choose. The checker also runs the CPU's, and the CPU the GPU's.
+/// The checker runs the CPU's shape as well as the GPU's.
 std::vector<shape> shapes() {
-  if (device().info().kind == device_kind::cuda)
-    return {shape::tiles};
-  return {shape::runs, shape::tiles};
+  if (device().info().kind == device_kind::check)
+    return {shape::runs, shape::tiles};
+  return {detail::shape_for(device())};
 }
 
 /// Empty, one element, less than a tile, and several tiles. A GPU also needs more groups than it runs at
 /// once.
 std::vector<size_t> sizes() {
-  if (device().info().kind == device_kind::cuda)
-    return {0, 1, 251, 40'009, 10'000'019};
-  return {0, 1, 251, 40'009};
+  const device_kind kind = device().info().kind;
+  return {0, 1, 251,
+          kind == device_kind::check ? 40'009U
+          : kind == device_kind::cpu ? 300'007U
+                                     : 10'000'019U};
 }
 
 unsigned scrambled(size_t index) { return index * 2654435761U >> 7; }

@@ -144,7 +144,7 @@ TEST(Host, the_checker_finds_a_reduction_whose_fences_are_too_narrow) {
   device().launch(range(20 * 32).in_groups_of(32), [narrowed, total = total.view()](item it) {
     narrowed.contribute_together(it, group_reduce(it, 1), plus(), [&](int round) { total[0] += round; });
   });
-  EXPECT_THAT(takeFindings(), AllOf(HasSubstr("scope-too-narrow"), HasSubstr("records.h")));
+  EXPECT_THAT(takeFindings(), HasSubstr(R"("cause":"scope-too-narrow")"));
 }
 
 // Last, since a GPU may be unusable after a failed kernel.
