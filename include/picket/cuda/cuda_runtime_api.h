@@ -57,6 +57,7 @@ PICKET_API(cudaHostRegister, void *pointer, size_t bytes, unsigned flags);
 PICKET_API(cudaHostUnregister, void *pointer);
 PICKET_API(cudaHostGetDevicePointer, void **devicePointer, void *hostPointer, unsigned flags);
 PICKET_API(cudaPointerGetAttributes, struct cudaPointerAttributes *attributes, const void *pointer);
+PICKET_API(cudaDeviceGetDefaultMemPool, cudaMemPool_t *pool, int device);
 PICKET_API(cudaMemGetInfo, size_t *freeBytes, size_t *totalBytes);
 
 // Copies.
@@ -151,6 +152,8 @@ PICKET_HINT(cudaMemPrefetchAsync, const void *pointer, size_t bytes, int device,
 PICKET_HINT(cudaMemAdvise, const void *pointer, size_t bytes, enum cudaMemoryAdvise advice, int device)
 PICKET_HINT(cudaStreamAttachMemAsync, cudaStream_t stream, void *pointer, size_t bytes PICKET_DEFAULT(0),
             unsigned flags PICKET_DEFAULT(cudaMemAttachSingle))
+PICKET_HINT(cudaMemPoolSetAttribute, cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+PICKET_HINT(cudaMemPoolTrimTo, cudaMemPool_t pool, size_t keptBytes)
 PICKET_HINT(cudaDeviceSetCacheConfig, enum cudaFuncCache preference)
 PICKET_HINT(cudaDeviceSetSharedMemConfig, enum cudaSharedMemConfig banks)
 PICKET_HINT(cudaFuncSetCacheConfig, const void *kernel, enum cudaFuncCache preference)

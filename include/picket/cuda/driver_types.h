@@ -152,6 +152,9 @@ enum cudaMemoryAdvise {
   cudaMemAdviseUnsetAccessedBy,
 };
 
+typedef struct CUmemPoolHandle_st *cudaMemPool_t;
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
 
 enum cudaComputeMode {

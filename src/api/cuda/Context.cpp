@@ -1,14 +1,17 @@
 #include "api/cuda/Context.h"
 
 #include <cstdio>
+#include <unistd.h>
 
 namespace picket::cudart {
 namespace {
 
 thread_local int selectedNumber = 0;
 
-/// Lets `drain` leave the devices alone in a program that never used one.
-std::atomic<bool> started = false;
+/// The process that has used a device, if one has. A forked child has none of its threads, so it cannot
+/// drain.
+std::atomic<pid_t> owner = 0;
+std::atomic<bool> exiting = false;
 
 } // namespace
 
@@ -20,7 +23,7 @@ std::span<Context *const> Context::all() {
     for (runtime::Device *device : runtime::devices())
       if (device->info().kind == runtime::devices().front()->info().kind)
         made.push_back(new Context(*device, made.size()));
-    started = !made.empty();
+    owner = made.empty() ? 0 : getpid();
     return new std::vector(std::move(made));
   }();
   require(!contexts->empty(), cudaErrorNoDevice);
@@ -40,10 +43,24 @@ Context &Context::current() {
 }
 
 void Context::drain() {
-  if (started)
+  if (owner == getpid())
     for (Context *context : all())
       guarded([&] { context->synchronize(); });
 }
+
+void Context::drainAtExit() {
+  // An exit handler would come too late: NVIDIA's driver starts after us, and so shuts down before.
+  struct Guard {
+    ~Guard() {
+      drain();
+      exiting = true;
+    }
+  };
+  if (gettid() == getpid())
+    thread_local Guard guard;
+}
+
+bool Context::isExiting() { return exiting; }
 
 void Context::select() { selectedNumber = number; }
 

@@ -31,6 +31,9 @@ public:
 
   /// Waits for the work of all devices. Failures are printed.
   static void drain();
+  /// Called on the main thread, it has the work drained as the process starts to exit.
+  static void drainAtExit();
+  static bool isExiting();
 
   void select();
 

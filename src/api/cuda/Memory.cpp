@@ -145,6 +145,11 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
   });
 }
 
+// A pool keeps nothing, so its handle only has to be distinct.
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+  return guarded([&] { give(pool, reinterpret_cast<cudaMemPool_t>(&Context::at(device))); });
+}
+
 cudaError_t cudaMemGetInfo(size_t *freeBytes, size_t *totalBytes) {
   return guarded([&] {
     Context &context = Context::current();

@@ -131,6 +131,8 @@ using namespace picket::cudart;
 
 void **picketCudaAddImage(const void *packed) {
 
+  // A program may return from `main` with kernels still queued, and they must run, print and be checked.
+  Context::drainAtExit();
   File *file = nullptr;
   guarded([&] {
     Image image = picket::frontend::cuda::readImage(static_cast<const char *>(packed));
@@ -150,7 +152,6 @@ void picketCudaRemoveImage(void **handle) {
   const auto *file = reinterpret_cast<const File *>(handle);
   if (!file)
     return;
-  // A program may return from `main` with kernels still queued, and they must run, print and be checked.
   Context::drain();
   std::lock_guard lock(registry().mutex);
   for (auto *symbols : {&registry().kernels, &registry().variables})

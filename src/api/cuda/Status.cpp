@@ -40,6 +40,8 @@ cudaError_t attempt(llvm::function_ref<void()> call) noexcept {
     print(error);
     return cudaErrorLaunchOutOfResources;
   } catch (const Error &error) {
+    if (error.kind() == ErrorKind::DeviceFailed && Context::isExiting())
+      return cudaErrorCudartUnloading;
     if (error.kind() != ErrorKind::OutOfMemory)
       print(error);
     return statusOf(error);

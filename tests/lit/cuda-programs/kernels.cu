@@ -30,7 +30,7 @@ __global__ void lengths(const float3 *points, uint32_t *out) {
     printf("%d %.1f %s\n", __CUDA_ARCH__, point.x / 2, point.y > 0 ? "up" : "down");
 }
 
-// Well-known reductions add what they shuffle from absent lanes, and count on the zero that GPUs give.
+// Well-known reductions add what they shuffle from absent lanes. Nothing is promised, and the CPU gives zero.
 // RUN: %{run} -k absent --grid 1 --block 32 -a out=zeros:1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: out = 36
 __global__ void absent(int *out) {

@@ -102,7 +102,7 @@ private:
   }
 
   Value *shuffle() {
-    // Nothing is promised of an absent lane, but well-known CUDA reductions count on the zero that GPUs give.
+    // Nothing is promised of an absent lane, but well-known CUDA reductions add its value to their sum.
     if (w.mask && call.who() == ir::Who::MaskedLanes)
       values = builder.CreateSelect(w.mask, values, Constant::getNullValue(values->getType()));
     if (call.op() == CollectiveOp::Broadcast ? !hasMaskPerLane() : w.shapeOf(call.operand()).isUniform())
