@@ -15,17 +15,21 @@ namespace {
 
 constexpr StringLiteral versionFlag = "picket.ir.version";
 
+void resetAbstractFunctions(Module &module) {
+  for (Function &function : module)
+    if (isAbstract(function))
+      resetAbstractAttributes(function);
+}
+
 } // namespace
 
 KernelModule::KernelModule(Module &module) {
   module.setModuleFlag(Module::Error, versionFlag, formatVersion);
+  resetAbstractFunctions(module);
   Contents made;
-  for (Function &function : module) {
-    if (isAbstract(function))
-      resetAbstractAttributes(function);
+  for (Function &function : module)
     if (isKernel(function))
       made.kernels.push_back(readSignature(function));
-  }
   ensureValid(module, "the front end");
   raw_string_ostream stream(made.bitcode);
   WriteBitcodeToFile(module, stream);
@@ -42,7 +46,10 @@ KernelModule KernelModule::fromBitcode(std::string_view bitcode) {
                 formatv("the kernel IR has version {0}, but this Picket reads version {1}",
                         version->getLimitedValue(), formatVersion));
   verify(*module);
-  return KernelModule(*module);
+  // Writing the module again would give other bytes, and they are the key to its cached machine code.
+  KernelModule read(*module);
+  read.contents = std::make_shared<const Contents>(Contents{std::string(bitcode), read.kernels()});
+  return read;
 }
 
 const Signature *KernelModule::findKernel(std::string_view name) const {
@@ -50,6 +57,10 @@ const Signature *KernelModule::findKernel(std::string_view name) const {
   return found == kernels().end() ? nullptr : &*found;
 }
 
-OwnedModule KernelModule::load() const { return parseBitcode(bitcode()); }
+OwnedModule KernelModule::load() const {
+  OwnedModule module = parseBitcode(bitcode());
+  resetAbstractFunctions(*module);
+  return module;
+}
 
 } // namespace picket::ir

@@ -13,7 +13,8 @@ DebugOptions DebugOptions::fromSettings() {
   options.verify = options.dump || settings::lists("PICKET_DEBUG", "verify");
   std::string names = settings::text("PICKET_DISABLE").value_or("");
   for (llvm::StringRef name : llvm::split(names, ','))
-    options.disabled.emplace(name);
+    if (!name.empty())
+      options.disabled.emplace(name);
   return options;
 }
 
