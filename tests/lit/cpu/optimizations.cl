@@ -129,3 +129,17 @@ kernel void tree(global int *sums, int step) {
   sums[1000 + i] = 0;
 #endif
 }
+
+// RUN: %{ir} -k escape -o %t.split
+// RUN: env PICKET_DISABLE=uniform-exits %{ir} -k escape | not diff - %t.split
+// RUN: %{ir} -k escape -DBOTH_VARY -o %t.whole
+// RUN: env PICKET_DISABLE=uniform-exits %{ir} -k escape -DBOTH_VARY | diff - %t.whole
+kernel void escape(global float *data, int limit) {
+  float x = data[get_global_id(0)];
+#ifdef BOTH_VARY
+  limit += get_global_id(0);
+#endif
+  for (int k = 0; k < limit && x < 4; ++k)
+    x = x * x + 0.1f;
+  data[get_global_id(0)] = x;
+}

@@ -2,6 +2,7 @@
 
 #include "devices/cpu/compile/AdjacentAccesses.h"
 
+#include "devices/cpu/compile/UniformExits.h"
 #include "devices/cpu/compile/Width.h"
 #include "devices/cpu/compile/widen/Widen.h"
 #include "ir/Operations.h"
@@ -87,6 +88,9 @@ Function &makeWidenable(Function &region, const GroupGeometry &geometry, const j
     ir::runPasses(copy, "scalarizer,early-cse,adce");
   guardDivisions(copy);
   normalizeControlFlow(copy);
+  if (debug.enabled("uniform-exits") &&
+      splitUniformExits(copy, analyze(copy, geometry, nativeLayout(geometry, target))))
+    normalizeControlFlow(copy);
   if (debug.enabled("adjacent-accesses"))
     joinAdjacentAccesses(copy, analyze(copy, geometry, nativeLayout(geometry, target)));
   return copy;
@@ -109,16 +113,16 @@ Choice chooseWidth(Function &region, Pause::Kind after, Function &widenable, con
   if (forcedWidth)
     return vectorized(std::min(forcedWidth, geometry.blockSize), " (PICKET_WIDTH)");
 
-  if (after == Pause::Yield && debug.enabled("scalar-regions"))
-    return {1, "can be widened, but few work-items are expected to wait here, so scalar code is faster"};
-
   if (widenable.size() > mostBlocks && debug.enabled("scalar-regions"))
     return {1, formatv("can be widened, but with {0} blocks scalar code is much quicker to build",
                        widenable.size())};
 
   unsigned native = nativeLayout(geometry, target).width;
-  WidthEstimate estimate =
-      estimateWidth(region, analyze(widenable, geometry, geometry.layoutFor(native)), target);
+  Divergence divergence = analyze(widenable, geometry, geometry.layoutFor(native));
+  // A loop with long work in it is more likely a queue that all items draw from.
+  if (after == Pause::Yield && divergence.tree().loops().empty() && debug.enabled("scalar-regions"))
+    return {1, "can be widened, but few work-items are expected to wait here, so scalar code is faster"};
+  WidthEstimate estimate = estimateWidth(region, divergence, target);
   if (estimate.speedUp < 1 && debug.enabled("scalar-regions"))
     return {1, formatv("can be widened, but scalar code is estimated to be {0:f1} times as fast",
                        1 / estimate.speedUp)};

@@ -176,7 +176,7 @@ private:
     if (isFree(instruction))
       return 0;
     if (isIrregularAccess(instruction)) {
-      double perLane = target.hasFastGathers() && isa<LoadInst>(instruction) ? 1 : masked ? 3 : 2;
+      double perLane = masked ? 3 : target.hasFastGathers() && isa<LoadInst>(instruction) ? 1 : 2;
       bool onlySometimes =
           divergence.shapeOf(getLoadStorePointerOperand(&instruction)).certainty == Shape::Sometimes;
       return lanes * perLane * (onlySometimes ? 0.5 : 1) + 2 * (registers(instruction, lanes) - 1);
