@@ -2,6 +2,7 @@
 
 #include "support/Error.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
@@ -10,11 +11,38 @@ using namespace llvm;
 namespace picket::ir {
 namespace {
 
+/// LLVM leaves volatile accesses generic unless a target vouches for them. Devices must see which are to
+/// local memory, so they lose the mark for the while.
+struct InferSpacesPass : PassInfoMixin<InferSpacesPass> {
+  explicit InferSpacesPass(unsigned flatSpace) : flatSpace(flatSpace) {}
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) const {
+    SmallVector<WeakVH> marked;
+    for (Instruction &instruction : instructions(function))
+      if (instruction.isVolatile())
+        marked.emplace_back(&instruction);
+    auto mark = [&](bool isVolatile) {
+      for (Value *access : marked) {
+        if (auto *load = dyn_cast_or_null<LoadInst>(access))
+          load->setVolatile(isVolatile);
+        else if (auto *store = dyn_cast_or_null<StoreInst>(access))
+          store->setVolatile(isVolatile);
+      }
+    };
+    mark(false);
+    PreservedAnalyses preserved = InferAddressSpacesPass(flatSpace).run(function, analyses);
+    mark(true);
+    return preserved;
+  }
+
+  unsigned flatSpace;
+};
+
 bool parseInferSpaces(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
   unsigned flatSpace = 0;
   if (!name.consume_front("infer-spaces<") || name.consumeInteger(10, flatSpace) || name != ">")
     return false;
-  passes.addPass(InferAddressSpacesPass(flatSpace));
+  passes.addPass(InferSpacesPass(flatSpace));
   return true;
 }
 

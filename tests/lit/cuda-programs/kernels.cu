@@ -42,6 +42,22 @@ __global__ void absent(int *out) {
     *out = sum;
 }
 
+// Volatile shared memory behind a generic pointer is still known as shared: it is vectorized, and in lockstep.
+// RUN: %{run} -k lockstep --grid 1 --block 32 -a out=zeros:1 | FileCheck %s --check-prefix=LOCKSTEP
+// RUN: picket compile %s -k lockstep --local 32 | FileCheck %s --check-prefix=WIDE --implicit-check-not='lane by lane'
+// LOCKSTEP: out = 496
+// WIDE: vectorized, 32 work-items wide
+__global__ void lockstep(int *out) {
+  __shared__ int room[48];
+  volatile int *own = room + threadIdx.x;
+  own[0] = threadIdx.x;
+  for (int distance = 16; distance > 0; distance /= 2)
+    if (threadIdx.x < 16)
+      own[0] += own[distance];
+  if (threadIdx.x == 0)
+    *out = own[0];
+}
+
 // RUN: %{run} -k indirect --grid 1 --block 4 -a out=zeros:4 | FileCheck %s --check-prefix=INDIRECT
 // INDIRECT: out = 60 -6 30 -3
 struct Shape {
