@@ -113,6 +113,10 @@ ir::OwnedModule translateOpenClC(const Source &source, std::string &log) {
       .stringName = "program.cl"};
   std::string standard = takeOptions(source.options, job);
   job.arguments.push_back("-cl-std=" + standard);
+  // Programs were written for compilers that only warn of these.
+  if (!is_contained(source.options, "-Werror"))
+    for (std::string fault : {"implicit-int", "incompatible-pointer-types", "int-conversion"})
+      job.arguments.insert(job.arguments.begin(), "-Wno-error=" + fault);
   enableExtensions(standard, job);
   ir::OwnedModule module = runWithBuiltins(source, std::move(job), log);
   dropHeaderText(*module);
