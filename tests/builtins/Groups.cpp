@@ -51,7 +51,7 @@ DEVICE_TEST(ballots_and_non_uniform_functions_see_the_active_lanes) {
       "sub_group_non_uniform_scan_exclusive_logical_and(lane != 3) == (lane <= 3)",
       "sub_group_non_uniform_reduce_logical_xor(lane == 1 ? 0 : 6) == 1"};
   for (std::string &fact : facts)
-    fact = "lane % 2 == 0 || (" + fact + ")";
+    fact.insert(0, "lane % 2 == 0 || (").push_back(')');
   facts.insert(
       facts.end(),
       {"get_sub_group_lt_mask().x == below && get_sub_group_ge_mask().x == (all & ~below)",

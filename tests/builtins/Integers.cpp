@@ -28,6 +28,7 @@ template <class T, class Result>
 void expectExact(TestDevice &device, const std::vector<Case<T, Result>> &cases,
                  const std::vector<T> &values) {
   std::vector<Operands<T>> operands;
+  operands.reserve(values.size() * values.size());
   for (size_t at = 0; at < values.size() * values.size(); ++at)
     operands.push_back(
         {values[at % values.size()], values[at / values.size()], values[at * 7 / 3 % values.size()]});

@@ -153,7 +153,7 @@ std::vector<Operands<T>> hardOperands() {
   for (T x : special)
     for (T y : special)
       operands.push_back({x, y});
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
   auto between = [&](int least, int most) { return std::uniform_int_distribution(least, most)(random); };
   auto next = [&] {
     Real fraction = ldexpl(static_cast<int64_t>(random()), -63);

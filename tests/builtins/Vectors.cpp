@@ -38,8 +38,7 @@ DEVICE_TEST(vector_loads_and_stores_touch_only_their_elements) {
        "vstorea_half3((float3)(1, 2, 3), 1, halves), SAME(vload_half4(1, halves), ((float4)(1, 2, 3, 0)))",
        "vload_half3(1, halves).y == 1 && vloada_half3(1, halves).y == 2",
        "vstore_half_rtz(1e9f, 0, halves), vload_half(0, halves) == 65504",
-       "vstore_half2_rtn((double2)(1.0001, -1.0001), 0, halves), SAME(vload_half2(0, halves), ((float2)(1, "
-       "-1 - 0x1p-10f)))"});
+       "vstore_half2_rtn((double2)(1.0001, -1.0001), 0, halves), memory[64] == 0xbc013c00"});
 }
 
 DEVICE_TEST(generic_pointers_know_their_space) {
@@ -66,8 +65,8 @@ DEVICE_TEST(atomics_of_every_type_return_the_old_value) {
        "atomic_compare_exchange_strong(word, &expected, 1) && atomic_fetch_xor(word, 3) == 1",
        "!atomic_compare_exchange_strong(word, (global uint *)memory + 1, 7) && memory[1] == 2",
        "atomic_fetch_sub(wide, 1.5) == 0 && atomic_fetch_max(wide, -1) == -1.5 && atomic_load(wide) == -1",
-       "atomic_fetch_add(narrow + 1, (half)2) == 0 && atomic_exchange(narrow + 1, (half)1) == 2 && memory[4] "
-       "== 0x3c000000",
+       "atomic_fetch_add(narrow + 1, (half)2) == 0 && atomic_exchange(narrow + 1, (half)1) == 2",
+       "memory[4] == 0x3c000000",
        "atomic_init(&real, 2), atomic_fetch_min(&real, -0.5f) == 2 && atomic_load(&real) == -0.5f",
        "atomic_flag_clear(&flag), !atomic_flag_test_and_set(&flag) && atomic_flag_test_and_set(&flag)"});
 }
