@@ -1,4 +1,5 @@
-picket_component(picket_builtins)
+# Generated code finds SLEEF by name. Linking it as well tells packaging tools that it is needed.
+picket_component(picket_builtins -Wl,--push-state,--no-as-needed,-lsleef,--pop-state)
 
 # GpuMath.cpp needs a small part of libclc: these functions, on scalars.
 set(kept)
