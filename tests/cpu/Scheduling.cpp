@@ -23,6 +23,79 @@ DEVICE_TEST(lanes_of_one_vector_can_take_a_lock_in_turn) {
   EXPECT_EQ(state.read(), (std::vector{0, 200}));
 }
 
+DEVICE_TEST(a_load_of_one_address_may_differ_between_work_items) {
+  Kernel kernel = device.build(R"(
+    kernel void hoisted(global int *out) {
+      local int total;
+      int i = get_local_id(0);
+      if (i == 0)
+        total = out[0];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int old = i == 0 ? total : i;
+      if (i == 0)
+        total = old + 100;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = old + total - 100;
+    }
+    kernel void handed_over(global int *out) {
+      local atomic_int serving;
+      local int counter;
+      int i = get_local_id(0);
+      if (i == 0) {
+        atomic_init(&serving, 0);
+        counter = 0;
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      while (atomic_load(&serving) != i) {}
+      int mine = counter++;
+      atomic_store(&serving, i + 1);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = mine;
+    })",
+                               "-cl-std=CL3.0");
+  std::vector<int> ids(128);
+  std::iota(ids.begin(), ids.end(), 0);
+  for (const char *name : {"hoisted", "handed_over"}) {
+    Buffer<int> out(device, 128, 0);
+    kernel[name].run(Global(128), Group(128), out);
+    EXPECT_TRUE(sameValues(out.read(), ids)) << name;
+  }
+}
+
+DEVICE_TEST(a_compare_exchange_can_wait_for_a_value_from_a_table) {
+  Buffer<int> next(device, 1, 0);
+  device
+      .build(R"(
+    kernel void k(global atomic_int *next) {
+      local int rank[64];
+      int i = get_local_id(0), expected;
+      rank[63 - i] = i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      do
+        expected = rank[i];
+      while (!atomic_compare_exchange_strong(next, &expected, expected + 1));
+    })",
+             "-cl-std=CL3.0")
+      .run(Global(64), Group(64), next);
+  EXPECT_EQ(next.read()[0], 64);
+}
+
+DEVICE_TEST(private_arrays_of_a_sub_group_in_lockstep_stay_apart_like_scalar_code) {
+  Buffer<int> out(device, 64, 1);
+  device
+      .build(R"(
+    __attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out) {
+      volatile local int index[64];
+      int i = get_local_id(0), values[8];
+      for (int k = 0; k < 8; ++k)
+        values[k] = i + 1000 * k;
+      index[i] = out[i];
+      out[i] = values[index[i]] - i;
+    })")
+      .run(Global(64), Group(64), out);
+  EXPECT_EQ(out.read(), std::vector(64, 1000));
+}
+
 DEVICE_TEST(a_sub_group_is_whole_again_after_one_lane_has_waited) {
   Buffer<int> out(device, 64, 0);
   device

@@ -25,22 +25,13 @@
 
 #include "devices/cpu/compile/Divergence.h"
 
+#include "devices/cpu/compile/StableLoads.h"
 #include "ir/Operations.h"
 
 using namespace llvm;
 
 namespace picket::cpu {
 namespace {
-
-bool acquires(const Instruction &instruction) {
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
-    return isAcquireOrStronger(update->getOrdering());
-  if (const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
-    return isAcquireOrStronger(exchange->getMergedOrdering());
-  if (const auto *load = dyn_cast<LoadInst>(&instruction))
-    return isAcquireOrStronger(load->getOrdering());
-  return isa<FenceInst, ir::FenceCall>(instruction);
-}
 
 /// For a vector that is one sub-group.
 bool hasOneResult(const ir::CollectiveCall &call, function_ref<Shape(const Value *)> shapeOf) {
@@ -62,7 +53,6 @@ bool hasOneResult(const ir::CollectiveCall &call, function_ref<Shape(const Value
 
 Divergence::Divergence(Function &function, ArrayRef<Shape> arguments, unsigned rowLength, Among among)
     : controlTree(function), rowLength(rowLength), among(among), facts(controlTree.preorder().size()) {
-  memoryMayChange = among == Among::Group && any_of(instructions(function), acquires);
   for (auto [argument, shape] : zip(function.args(), arguments))
     shapes[&argument] = shape;
   for (bool changed = true; changed;) {
@@ -163,13 +153,13 @@ Shape Divergence::shapeOfInstruction(const Instruction &instruction) const {
   if (const auto *load = dyn_cast<LoadInst>(&instruction)) {
     if (!uniformOperands)
       return hintedShape(*load);
-    bool stable = among == Among::Lanes || (load->isSimple() && !memoryMayChange);
+    bool stable = among == Among::Lanes || isStable(*load);
     return stable ? Shape::uniform() : Shape::varying();
   }
   // Doing these once is as good as doing them for each lane.
   if (isa<StoreInst, FenceInst, MemSetInst, MemCpyInst>(instruction))
     return uniformOperands ? Shape::uniform() : Shape::varying();
-  if (instruction.mayReadOrWriteMemory())
+  if (instruction.mayReadOrWriteMemory() || isa<AllocaInst>(instruction))
     return Shape::varying();
   return uniformOperands ? Shape::uniform() : deriveShape(instruction, lookUp, rowLength);
 }

@@ -12,7 +12,7 @@ public:
 
   enum class Among {
     Lanes, ///< Of one vector, which make each access at the same moment.
-    Group, ///< All of a work-group's items, which do not.
+    Group, ///< All of a work-group's items, which do not. See `markStableLoads`.
   };
 
   /// How the lanes that entered a node's parent get to the node.
@@ -57,7 +57,6 @@ private:
   ControlTree controlTree;
   unsigned rowLength;
   Among among;
-  bool memoryMayChange = false; ///< Between one work-item's load and another's, without a race.
   llvm::DenseMap<const llvm::Value *, Shape> shapes;
   std::vector<Facts> facts;
 };

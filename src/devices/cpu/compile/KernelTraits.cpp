@@ -22,10 +22,11 @@ void observe(const Instruction &instruction, KernelTraits &traits) {
     traits.seesGroups |= !is_contained({GlobalId, GlobalSize, GlobalOffset, Dimensions}, call->query());
   }
   const auto *barrier = dyn_cast<ir::BarrierCall>(&instruction);
-  traits.seesSubGroups |=
-      isa<ir::CollectiveCall>(instruction) || (barrier && !ir::isWorkGroup(barrier->who()));
+  // Volatile local memory gets a sub-group in lockstep.
+  traits.seesSubGroups |= isa<ir::CollectiveCall>(instruction) || instruction.isVolatile() ||
+                          (barrier && !ir::isWorkGroup(barrier->who()));
   // A kernel that can wait relies on the order of its groups.
-  bool mayWait = (isa<ir::AtomicCall>(instruction) || instruction.isVolatile()) && !instruction.use_empty();
+  bool mayWait = isa<ir::AtomicCall>(instruction) && !instruction.use_empty();
   traits.seesGroups |= traits.seesSubGroups || barrier || mayWait || isa<ir::AsyncCopyCall>(instruction);
   traits.seesGroups |= any_of(instruction.operand_values(), [](const Value *operand) {
     return operand->getType()->isPointerTy() &&

@@ -8,6 +8,7 @@
 #include "devices/cpu/compile/Laps.h"
 #include "devices/cpu/compile/PinnedIds.h"
 #include "devices/cpu/compile/PrivateMemory.h"
+#include "devices/cpu/compile/StableLoads.h"
 #include "devices/cpu/compile/WideMasks.h"
 #include "devices/jit/ProgramVariables.h"
 #include "ir/GroupOperations.h"
@@ -123,6 +124,7 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
 
   // Private variables must not move before spin loops have been found, nor be reused while an item is paused.
   dropHints(workItem);
+  markStableLoads(workItem);
   SmallVector<Pause> pauses = lowerSynchronization(workItem);
   if (debug.enabled("laps"))
     addLaps(workItem, geometry, pauses);

@@ -24,6 +24,7 @@
 #include "devices/cpu/compile/Regions.h"
 
 #include "devices/cpu/compile/LiveValues.h"
+#include "devices/cpu/compile/StableLoads.h"
 #include "ir/Operations.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -167,6 +168,8 @@ private:
   LoadInst *restore(const Kept &value, Value *variable, const Region &region) {
     Type *type = value.variable->getAllocatedType();
     LoadInst *load = builder.CreateLoad(storedType(type), address(value, GroupStateIn));
+    if (!value.perItem)
+      markStable(*load);
     if (value.perItem && value.shape.hasBases() && !type->isIntegerTy(1)) {
       Shape hint = value.shape;
       if (region.isMasked || geometry.size[0] % 8 != 0)

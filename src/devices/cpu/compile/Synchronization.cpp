@@ -39,7 +39,8 @@ bool isRetryTest(const Instruction &instruction, const Loop &loop) {
   if (const auto *cast = dyn_cast<BitCastInst>(seen))
     seen = cast->getOperand(0);
   return !loop.isLoopInvariant(seen) &&
-         (isa<LoadInst>(seen) || match(seen, m_ExtractValue<0>(m_Specific(exchange))));
+         ((isa<LoadInst>(seen) && getLoadStorePointerOperand(seen) == exchange->getPointerOperand()) ||
+          match(seen, m_ExtractValue<0>(m_Specific(exchange))));
 }
 
 bool branchesOnPolling(const Loop &loop) {
