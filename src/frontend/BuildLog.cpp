@@ -8,22 +8,38 @@
 using namespace llvm;
 
 namespace picket::frontend {
+namespace {
 
-std::string errorAt(const Instruction &where, const Twine &message) {
+std::string entryAt(const Instruction &where, SourceMgr::DiagKind kind, StringRef level,
+                    const Twine &message) {
   const DILocation *location = where.getDebugLoc();
   if (!location || location->getLine() == 0)
-    return formatv("error: in '{0}': {1}\n", demangle(where.getFunction()->getName()), message.str());
+    return formatv("{0}: in '{1}': {2}\n", level, demangle(where.getFunction()->getName()), message.str());
   SourceMgr sources;
   unsigned file = sources.AddNewSourceBuffer(
       MemoryBuffer::getMemBufferCopy(location->getSource().value_or(""), location->getFilename()), {});
   SMLoc position = sources.FindLocForLineAndColumn(file, location->getLine(), location->getColumn());
   if (!position.isValid() || !location->getSource())
-    return formatv("{0}:{1}:{2}: error: {3}\n", location->getFilename(), location->getLine(),
-                   location->getColumn(), message.str());
+    return formatv("{0}:{1}:{2}: {3}: {4}\n", location->getFilename(), location->getLine(),
+                   location->getColumn(), level, message.str());
   std::string text;
   raw_string_ostream stream(text);
-  sources.PrintMessage(stream, position, SourceMgr::DK_Error, message, {}, {}, false);
+  sources.PrintMessage(stream, position, kind, message, {}, {}, false);
   return text;
+}
+
+} // namespace
+
+std::string errorAt(const Instruction &where, const Twine &message) {
+  return entryAt(where, SourceMgr::DK_Error, "error", message);
+}
+
+std::string warningAt(const Instruction &where, const Twine &message) {
+  return entryAt(where, SourceMgr::DK_Warning, "warning", message);
+}
+
+std::string noteAt(const Instruction &where, const Twine &message) {
+  return entryAt(where, SourceMgr::DK_Note, "note", message);
 }
 
 } // namespace picket::frontend

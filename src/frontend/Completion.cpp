@@ -3,6 +3,7 @@
 #include "builtins/Builtins.h"
 #include "frontend/BuildLog.h"
 #include "frontend/cuda/Cuda.h"
+#include "ir/Components.h"
 #include "ir/Operations.h"
 #include "ir/Printing.h"
 #include "ir/Signature.h"
@@ -51,6 +52,8 @@ void completeProgram(Module &module, std::string &log) {
     cuda::resolveFunctionPointers(module);
     dropUnreachedFunctions(module);
   }
+  for (Function &function : module)
+    ir::narrowComponentStores(function);
   lowerEventType(module);
   builtins::expandBuiltins(module);
   replaceCalls(module, "llvm.trap", [](CallInst &call) {

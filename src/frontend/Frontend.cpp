@@ -5,6 +5,7 @@
 #include "frontend/llvm/LlvmIr.h"
 #include "frontend/opencl/OpenClC.h"
 #include "frontend/spirv/SpirV.h"
+#include "frontend/warnings/Warnings.h"
 #include "support/Error.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -43,9 +44,12 @@ ir::OwnedModule translate(const Source &given, std::string &log) {
   internalError("an unknown language");
 }
 
-Compiled finish(Module &module, LinkOutput output, std::string log) {
-  if (output == LinkOutput::Program)
+Compiled finish(Module &module, LinkOutput output, std::string log, bool warns = true) {
+  if (output == LinkOutput::Program) {
     completeProgram(module, log);
+    if (warns)
+      log += warnOfSynchronization(module);
+  }
   return {ir::KernelModule(module), std::move(log)};
 }
 
@@ -73,7 +77,7 @@ Compiled link(std::span<const ir::KernelModule> units, LinkOutput output) {
 Compiled build(const Source &source) {
   std::string log;
   ir::OwnedModule module = translate(source, log);
-  return finish(*module, LinkOutput::Program, std::move(log));
+  return finish(*module, LinkOutput::Program, std::move(log), !is_contained(source.options, "-w"));
 }
 
 std::vector<std::string> splitOptions(std::string_view options) {

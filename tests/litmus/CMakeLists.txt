@@ -9,6 +9,8 @@ add_litmus_test(cpu PICKET_DEVICE=cpu run)
 add_litmus_test(cpu.haswell "PICKET_DEVICE=cpu;PICKET_CPU=haswell" run)
 add_litmus_test(cuda PICKET_DEVICE=cuda run --optional)
 add_litmus_test(check PICKET_DEVICE=check check)
+add_test(NAME litmus.mutation
+  COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mutation.py --picket $<TARGET_FILE:picket_command>)
 foreach(form spirv bitcode)
   add_litmus_test(cpu.${form} PICKET_DEVICE=cpu run --through ${form})
   add_litmus_test(check.${form} PICKET_DEVICE=check check --through ${form})

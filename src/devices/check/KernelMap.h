@@ -56,6 +56,7 @@ struct Site {
   const Place *place = nullptr;
   std::string variable;
   bool mayHoldPadding = false; ///< A store of which some bytes or bits need not have been written.
+  bool holdsMeeting = false;   ///< A loop in which work-items meet, so that its lanes go round together.
   ScalarType type;             ///< Of an atomic or collective, or the size of what a copy moves.
   ir::AtomicOp atomic{};
   ir::Who who{};
@@ -126,6 +127,7 @@ struct KernelMap {
   size_t argumentBytes = 0;
   size_t loopDepth = 0; ///< The most loops around a place where work-items wait.
 
+  bool handsOver = false; ///< It has a fence, or an atomic with an order.
   bool hasAtomics = false;
   bool hasAcquires = false;      ///< Of any kind, so that a release can have an effect.
   bool hasAcquireFences = false; ///< Or barriers that act as such.

@@ -47,7 +47,6 @@ std::unique_ptr<KernelMap> instrument(Module &module, const ir::Signature &kerne
   map->signature = kernel;
   readFlags(module, *map);
   Function &start = flatten(module, *map);
-  ir::narrowComponentStores(start);
   ir::narrowComponentLoads(start);
   promoteVariables(start);
   simplifyForInstrumenting(start);

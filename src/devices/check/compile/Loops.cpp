@@ -116,6 +116,10 @@ void Loops::watch(Loop &loop) {
 
   Type *word = emitter.getInt64Ty();
   Value *site = emitter.getInt32(siteOf(*loop.getHeader()));
+  map.sites.back().holdsMeeting = any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block,
+                  [](const Instruction &one) { return isa<ir::BarrierCall, ir::CollectiveCall>(one); });
+  });
   emitter.moveToEntry();
   Value *seen = emitter.CreateAlloca(word);
   emitter.write(emitter.getInt64(0), seen);

@@ -1,7 +1,6 @@
 // A value passes between the kernel and memory through the mailbox, and a hook does the rest.
 
 #include "devices/check/compile/Names.h"
-#include "devices/check/compile/Padding.h"
 #include "devices/check/compile/Rewriter.h"
 #include "devices/check/compile/Variables.h"
 #include "devices/check/order/Event.h"
@@ -41,7 +40,7 @@ Rewriter::Operands Rewriter::target(Value *pointer, Instruction &at, const Usage
 }
 
 void Rewriter::callSized(StringRef hook, Operands operands, const Instruction &access, uint64_t bytes) {
-  operands.push_back(emitter.getInt32(sites.add({.mayHoldPadding = mayHoldPadding(access)}, access)));
+  operands.push_back(emitter.getInt32(sites.add({.mayHoldPadding = paddedWrites.contains(&access)}, access)));
   if (!access.isVolatile() && isPowerOf2_64(bytes) && bytes <= 1U << Usage::widestCell) {
     emitter.hook((hook + Twine(bytes)).str(), operands);
     return;
@@ -98,6 +97,8 @@ void Rewriter::visitStore(StoreInst &store) {
   Value *value = store.getValueOperand();
   uint64_t bytes = bytesOf(value->getType());
   map.hasAtomics |= store.isVolatile() && map.volatileIsAtomic;
+  if (store.isVolatile() && map.volatileIsAtomic)
+    offerToSwitch();
   keepInLockstep(store, pointer);
   Operands operands = target(pointer, store, usageOf(true, store.getAlign(), bytes));
   emitter.write(value, emitter.inMailbox(offsetof(Mailbox, value)));
@@ -113,7 +114,7 @@ void Rewriter::visitBlock(MemIntrinsic &call) {
   keepInLockstep(call, transfer && provenance.isSurelyPrivate(call.getRawDest()) ? transfer->getRawSource()
                                                                                  : call.getRawDest());
   Operands operands = target(call.getRawDest(), call, usageOf(true, call.getDestAlign(), knownBytes));
-  operands.append({emitter.getInt32(sites.add({.mayHoldPadding = mayHoldPadding(call)}, call)),
+  operands.append({emitter.getInt32(sites.add({.mayHoldPadding = paddedWrites.contains(&call)}, call)),
                    emitter.CreateZExt(call.getLength(), emitter.getInt64Ty())});
   if (!transfer) {
     Value *byte = cast<MemSetInst>(call).getValue();
@@ -136,8 +137,7 @@ void Rewriter::visitAtomic(ir::AtomicCall &call) {
   map.hasAtomics = true;
   map.hasAcquires |= acquires(call.order()) || acquires(call.failureOrder());
   noteScope(call.getArgOperand(ir::AtomicCall::ScopeOperand));
-  if (options.seed != 0)
-    emitter.suspendingHook("preempt", {});
+  offerToSwitch();
   keepInLockstep(call, call.pointer());
 
   Operands operands =

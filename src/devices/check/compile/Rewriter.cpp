@@ -35,6 +35,12 @@ Rewriter::Rewriter(Function &start, KernelMap &map, const Options &options)
       definedness(emitter, mayGiveUnwritten(original, provenance)) {}
 
 void Rewriter::rewrite() {
+  for (const Instruction *instruction : original) {
+    if (mayHoldPadding(*instruction))
+      paddedWrites.insert(instruction);
+    const auto *atomic = dyn_cast<ir::AtomicCall>(instruction);
+    map.handsOver |= atomic ? atomic->order() != ir::MemoryOrder::Relaxed : isa<ir::FenceCall>(instruction);
+  }
   loops.watchSpinning();
   loops.countSteps();
   for (Instruction *instruction : original) {

@@ -44,6 +44,7 @@ private:
   void visitFence(ir::FenceCall &call);
   void visitCollective(ir::CollectiveCall &call);
   void visitCopyWait(ir::WaitCopyCall &call);
+  void offerToSwitch();
   void keepInLockstep(llvm::Instruction &access, llvm::Value *pointer);
   void wait(Site site, llvm::Instruction &at, std::array<llvm::Value *, 4> maskOperandScopeSpaces);
   void noteScope(llvm::Value *scope);
@@ -57,6 +58,7 @@ private:
   Provenance provenance;
   Loops loops;
   Definedness definedness;
+  llvm::DenseSet<const llvm::Instruction *> paddedWrites;
   std::vector<llvm::Instruction *> replaced;
 };
 

@@ -74,6 +74,11 @@ void Rewriter::visitCopyWait(ir::WaitCopyCall &call) {
   replace(call);
 }
 
+void Rewriter::offerToSwitch() {
+  if (options.seed != 0 || map.handsOver)
+    emitter.suspendingHook("preempt", {});
+}
+
 /// With a meeting before each access, the lanes make it together and after all their earlier ones.
 void Rewriter::keepInLockstep(Instruction &access, Value *pointer) {
   if (options.assumeLockstep && !provenance.isSurelyPrivate(pointer))

@@ -176,6 +176,10 @@ Finding describeDeadlock(const Run &run, llvm::ArrayRef<Group *> groups, uint32_
                              status == Status::Parked ? "spins" : "waits",
                              count == 1 ? "" : formatv(", with {0:N} more", count - 1).str()));
   }
+  const auto *spinning = llvm::find_if(groups, [](const Group *group) { return group->parked > 0; });
+  if (Location loop = narrator.at(firstSpinner(**spinning)->spinningIn, "in this loop");
+      loop.line != finding.locations.front().line)
+    finding.locations.insert(finding.locations.begin() + 1, std::move(loop));
   return finding;
 }
 

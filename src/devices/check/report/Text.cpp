@@ -60,7 +60,10 @@ public:
   }
 
   void excerpt(const Location &at, const std::string &label) {
-    StringRef line = at.source;
+    bool repeats =
+        shown && std::tie(shown->file, shown->line, shown->column) == std::tie(at.file, at.line, at.column);
+    StringRef line = repeats ? StringRef() : at.source;
+    shown = &at;
     if (!line.empty())
       text += formatv("{0,5} | {1}\n", at.line, line);
     if (line.empty() || at.column == 0 || at.column > line.size()) {
@@ -90,6 +93,7 @@ public:
 
 private:
   bool colour;
+  const Location *shown = nullptr; ///< The latest excerpt's.
 };
 
 std::string counted(uint64_t count, StringRef one, StringRef many) {

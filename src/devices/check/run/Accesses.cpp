@@ -108,7 +108,8 @@ void noteSignal(Item &item, const Target &target) {
       std::memcmp(pointer(target.address), group.mailbox.value.data(), target.bytes) == 0)
     return;
   for (const Item &lane : group.lanesOf(item.subGroup))
-    if (lane.spinningIn && lane.lastReadFrom == target.address && &lane != &item)
+    if (lane.spinningIn && lane.lastReadFrom == target.address && &lane != &item &&
+        !group.run.map.sites[lane.spinningIn].holdsMeeting)
       return group.run.faults.lanesSpin(lane, item, target.site);
 }
 

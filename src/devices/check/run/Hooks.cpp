@@ -67,7 +67,10 @@ void atomicHook(Item &item, Region *region, Address address, SiteId site, uint64
   atomic(item, {region, address, bytes, site}, {toOrder(order), toOrder(failureOrder), toScope(scope)});
 }
 
-uint32_t preempt(Item &item) { return item.group().run.random() % 4 == 0 ? park(item) : 0; }
+uint32_t preempt(Item &item) {
+  Run &run = item.group().run;
+  return (run.options.seed != 0 ? run.random() % 2 == 0 : run.overlapsGroups) ? park(item) : 0;
+}
 
 void fence(Item &item, SiteId site, uint32_t order, uint32_t scope, uint32_t spaces) {
   item.group().run.record(item.group(),
@@ -113,6 +116,7 @@ uint32_t iterate(Item &item, SiteId loop, uint32_t repeats) {
   }
   if (item.spinningIn == loop)
     leave(item);
+  item.lastRead = 0;
   return ++item.laps % lapsPerTurn == 0 ? park(item) : 0;
 }
 

@@ -50,6 +50,7 @@ struct Run {
 
   ItemId nextCopy;
   uint32_t groupsDone = 0;
+  bool overlapsGroups = false;
   bool madeProgress = false;  ///< Something other than spinning has happened.
   bool halted = false;        ///< The launch ends early.
   std::exception_ptr failure; ///< A trap, or an error inside a hook.

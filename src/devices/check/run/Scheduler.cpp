@@ -42,7 +42,9 @@ public:
     unsigned fruitless = 0;
     std::optional<Location> firstStall;
     while (!run.halted) {
-      admitGroups(run.options.seed ? groupsInterleaved : 1);
+      run.overlapsGroups =
+          run.options.seed != 0 || (run.map.handsOver && 2 * run.groupsDone >= run.geometry.groupCount);
+      admitGroups(run.overlapsGroups ? groupsInterleaved : 1);
       if (resident.empty())
         break;
       run.madeProgress = false;

@@ -2,9 +2,11 @@
 // Runs the work-items of a launch, one at a time.
 //
 // A group's turn runs each of its sub-groups until no lane can go on, lets the group meet at a barrier, and
-// repeats. Groups run one after another, since the verdict rests on happens-before and not on the schedule. A
-// seed other than 0 keeps several groups going, shuffles sub-groups and lanes, and switches at atomics, so
-// that other work-items win the tickets and locks.
+// repeats. Groups run one after another, since the verdict rests on happens-before and not on the schedule.
+//
+// But a kernel that hands data over through atomics may take other paths when its groups overlap, as a scan
+// does that looks back past an unfinished tile. So the second half of its groups run several at a time, and
+// switch at every atomic. A seed other than 0 does that at random for all, and shuffles sub-groups and lanes.
 //
 // A work-item *spins* when an iteration of a loop reads and computes just what the one before did. It is then
 // parked until its group's next turn. When whole rounds of turns pass in which all that ran was spinning,
