@@ -9,20 +9,24 @@ class lane_set {
 public:
   PICKET_BUILTIN bool contains(unsigned lane) const { return (half(lane) >> lane % 64 & 1) != 0; }
   PICKET_BUILTIN bool empty() const { return (low_ | high_) == 0; }
-  PICKET_BUILTIN unsigned count() const { return __builtin_popcountll(low_) + __builtin_popcountll(high_); }
+  PICKET_BUILTIN unsigned count() const { return ones(low_) + ones(high_); }
 
   /// How many of its lanes come before `lane`.
   PICKET_BUILTIN unsigned count_before(unsigned lane) const {
-    const std::uint64_t below = half(lane) & ((std::uint64_t{1} << lane % 64) - 1);
-    return __builtin_popcountll(below) + (lane < 64 ? 0 : __builtin_popcountll(low_));
+    return ones(half(lane) & ((std::uint64_t{1} << lane % 64) - 1)) + (lane < 64 ? 0 : ones(low_));
   }
 
   /// Its lowest lane. It must not be empty.
-  PICKET_BUILTIN unsigned first() const { return low_ ? __builtin_ctzll(low_) : 64 + __builtin_ctzll(high_); }
+  PICKET_BUILTIN unsigned first() const {
+    return static_cast<unsigned>(low_ ? __builtin_ctzll(low_) : 64 + __builtin_ctzll(high_));
+  }
 
 private:
   friend class sub_group;
   PICKET_BUILTIN lane_set(std::uint64_t low, std::uint64_t high) : low_(low), high_(high) {}
+  PICKET_BUILTIN static unsigned ones(std::uint64_t bits) {
+    return static_cast<unsigned>(__builtin_popcountll(bits));
+  }
   PICKET_BUILTIN std::uint64_t half(unsigned lane) const { return lane < 64 ? low_ : high_; }
 
   std::uint64_t low_, high_; // The checker's sub-groups have up to 128 lanes.

@@ -74,6 +74,7 @@ TEST(Host, queues_run_in_order_and_after_events) {
 TEST(Host, threads_share_a_device_and_its_algorithms) {
   std::vector<int> sums(4);
   std::vector<std::jthread> threads;
+  threads.reserve(sums.size());
   for (int &sum : sums)
     threads.emplace_back([&sum] {
       queue own{device()};

@@ -37,7 +37,7 @@ sub_group_sums<T> across_sub_groups(item it, const T &value, bool speaks, unsign
 
 /// The values of the group's first `count` work-items.
 template <class T, class Op>
-T reduce_first(item it, const T &value, std::size_t count, const Op &op) {
+T reduce_first(item it, const T &value, unsigned count, const Op &op) {
   const sub_group team = it.sub_group();
   const std::size_t next = it.local_id() + 1;
   const bool is_last = next == count || (next < count && team.lane() + 1 == team.size());

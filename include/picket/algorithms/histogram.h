@@ -58,7 +58,7 @@ struct count_runs {
         return;
       Count total = 0;
       for (std::size_t index = 0; index < tables.extent(0); ++index)
-        total += tables(index, 0, it.global_id());
+        total += static_cast<Count>(tables(index, 0, it.global_id()));
       counts[it.global_id()] = total;
     });
   }
@@ -121,7 +121,7 @@ struct count_tiles {
     it.strict_sync(memory_space::local);
     for (std::size_t bin = it.local_id(); bin < bins.size(); bin += group_size)
       if (bins[bin] != 0)
-        atomic_ref(counts[bin], memory_order::relaxed) += bins[bin];
+        atomic_ref(counts[bin], memory_order::relaxed) += static_cast<Count>(bins[bin]);
   }
 };
 

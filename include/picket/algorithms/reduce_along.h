@@ -105,7 +105,7 @@ event reduce_along(const executor &on, const Source &source, const dimension_set
 
   const scratch memory(on, 0, parts == 1 ? 0 : parts * kept.size() * sizeof(T));
   const view<T> partial = parts == 1 ? results : memory.values<T>();
-  const event first =
+  event first =
       by_sub_group
           ? reduce_parts<Source, Rank, Op, true>{source, kept, reduced, parts, run, op, initial, partial}
                 .launch(on)

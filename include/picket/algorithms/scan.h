@@ -96,8 +96,8 @@ struct scan_tiles : Job {
   using T = typename Job::T;
   using posts_type = tile_posts<T>;
   static constexpr unsigned teams = 8; ///< Sub-groups in a group.
-  static constexpr std::size_t width = pack<T>::size;
-  static constexpr std::size_t rows = most(128 / (width * most(sizeof(T), 4)), 1);
+  static constexpr unsigned width = pack<T>::size;
+  static constexpr unsigned rows = most(128 / (width * most(sizeof(T), 4)), 1);
   static constexpr std::size_t tile_size = teams * rows * lanes * width;
 
   posts_type posts;
@@ -140,7 +140,7 @@ struct scan_tiles : Job {
       for (std::size_t row = 0; row < rows; ++row)
         values[row] = pack<T>(&tile[first] + row * lanes * width);
     } else {
-      const unsigned last = tile.size() - 1;
+      const auto last = static_cast<unsigned>(tile.size() - 1);
       for_each_place([&](unsigned row, unsigned column) {
         const unsigned at = first + row * lanes * width + column;
         values[row][column] = tile[at < last ? at : last];
@@ -154,10 +154,10 @@ struct scan_tiles : Job {
       for (std::size_t row = 0; row < rows; ++row)
         values[row].store(&tile[first] + row * lanes * width);
     } else {
-      const int room = static_cast<int>(tile.size() - first);
-      for_each_place([&](std::size_t row, std::size_t column) {
-        if (const int offset = row * lanes * width + column; offset < room)
-          tile[first + std::size_t(offset)] = values[row][column];
+      const auto size = static_cast<unsigned>(tile.size());
+      for_each_place([&](unsigned row, unsigned column) {
+        if (const unsigned offset = row * lanes * width + column; first + offset < size)
+          (&tile[first])[offset] = values[row][column];
       });
     }
   }
@@ -165,7 +165,7 @@ struct scan_tiles : Job {
   template <class Visit>
   static void for_each_place(Visit visit) {
     PICKET_UNROLL
-    for (std::size_t place = 0; place < rows * width; ++place)
+    for (unsigned place = 0; place < rows * width; ++place)
       visit(place / width, place % width);
   }
 

@@ -46,7 +46,7 @@ struct record_buffer {
     const std::size_t share = divide_up(count, it.group_size());
     const std::size_t first = least(it.local_id() * share, count - 1);
     const T part = fold_in_order(records, first, least(first + share, count), op);
-    const T combined = reduce_first(it, part, divide_up(count, share), op);
+    const T combined = reduce_first(it, part, static_cast<unsigned>(divide_up(count, share)), op);
     if (it.local_id() == 0) {
       finish(combined);
       open_next_round(it);
@@ -92,7 +92,7 @@ private:
     if (self.group_count() <= records.size())
       return;
     fence(memory_order::release, Scope);
-    open().store(is_last_round(self) ? 0 : round_of(self) + 1);
+    open().store(is_last_round(self) ? 0 : static_cast<std::uint32_t>(round_of(self) + 1));
   }
 };
 

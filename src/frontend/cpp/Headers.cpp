@@ -72,7 +72,8 @@ void inlineCalls(Function &caller, function_ref<bool(const Function &)> wanted) 
     Function *callee = call->getCalledFunction();
     if (!callee || callee->isDeclaration() || !wanted(*callee))
       continue;
-    if ((size += callee->getInstructionCount()) > ir::maxInlinedInstructions)
+    size += callee->getInstructionCount();
+    if (size > ir::maxInlinedInstructions)
       throw Error(ErrorKind::BuildFailed,
                   formatv("error: the kernel has more than {0} instructions once its calls are inlined\n",
                           ir::maxInlinedInstructions));
