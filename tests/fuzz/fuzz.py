@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -132,6 +133,7 @@ def main() -> int:
                         help="the reference first; cpu may be followed by :WIDTH and :CPU (default: %(default)s)")  # fmt: skip
     parser.add_argument("--seed", type=int, default=0, help="of the first kernel (default: 0)")
     parser.add_argument("--count", type=int, default=100, help="how many kernels (default: 100)")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="start no kernel after this time")
     parser.add_argument("--reduce", type=int, default=1, metavar="N", help="reduce the first N failures (default: 1)")
     parser.add_argument("--timeout", type=float, default=60, metavar="SECONDS", help="for one kernel (default: 60)")
     parser.add_argument("--print", action="store_true", help="only print the kernels")
@@ -149,7 +151,10 @@ def main() -> int:
     if len(devices) < 2:
         return 77
     sizes, failures = [], 0
+    deadline = time.monotonic() + options.seconds
     for program in programs:
+        if sizes and time.monotonic() > deadline:
+            break
         sizes.append(program.statements)
         if failure := compare(program, devices):
             failures += 1
