@@ -164,6 +164,17 @@ DEVICE_TEST(non_uniform_collectives_take_the_lanes_that_reach_them) {
       expectResults(device, flavour, operations, bodies[index], 90, 45, flavour.subGroupSize, some);
 }
 
+DEVICE_TEST(lanes_return_from_a_loop_with_an_alive_only_barrier_and_a_collective) {
+  expectResults(device, flavours[0], {{"sub_group_non_uniform_reduce_add(x)", total}}, R"(
+    for (int n = 0; n < 4 + (in[0] == 99); ++n) {
+      work_group_barrier_alive_onlyEXT(CLK_LOCAL_MEM_FENCE);
+      if (n > 2 && (i % 2 == 0 || in[i / 2] != 99)) { MEET }
+      if (i % 5 == n && n < 3) { out[i] += in[n] == 99; return; }
+      work_group_barrier_alive_onlyEXT(CLK_LOCAL_MEM_FENCE);
+    })",
+                90, 45, 32, [](size_t item) { return item % 5 > 2; });
+}
+
 DEVICE_TEST(masked_collectives_excuse_lanes_that_returned) {
   std::vector<Operation> operations = {{"__reduce_add_sync(~0u, x)", total},
                                        {"__reduce_max_sync(~0u, x)", greatest},

@@ -51,6 +51,16 @@ DEVICE_TEST(a_broadcast_value_need_only_be_written_in_its_source) {
       "int ticket; if (leader) ticket = atomic_inc(data); result = work_group_broadcast(ticket, 41);");
 }
 
+DEVICE_TEST(lanes_that_enter_a_loop_at_different_places_count_their_own_laps) {
+  expectEveryoneGets(device, 4, R"(int laps = 0;
+    if (data[i] + i % 3 == 1) goto middle;
+  top:
+    if (i < 44) data[i] = data[i] * 5 + 1;
+  middle:
+    result += 1;
+    if (laps++ < three) goto top;)");
+}
+
 DEVICE_TEST(two_arguments_may_be_one_buffer_after_a_launch_in_which_they_were_not) {
   Kernel kernel = device.build(R"(kernel void k(global const int *in, global int *out) {
     int i = get_local_id(0), before = in[63 - i];

@@ -130,7 +130,7 @@ def shrink(program: Program, failure: Failure, reference: Device) -> Failure:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--devices", default="check,cpu,cpu:1,cpu:4,cpu:haswell,cpu:64,cuda", metavar="A,B",
-                        help="the reference first; cpu may be followed by :WIDTH and :CPU (default: %(default)s)")  # fmt: skip
+                        help="the reference first; cpu may have :WIDTH and :CPU (default: %(default)s)")  # fmt: skip
     parser.add_argument("--seed", type=int, default=0, help="of the first kernel (default: 0)")
     parser.add_argument("--count", type=int, default=100, help="how many kernels (default: 100)")
     parser.add_argument("--seconds", type=float, default=math.inf, help="start no kernel after this time")
@@ -150,7 +150,8 @@ def main() -> int:
             print(f"skipped: this machine has no {device.name} device")
     if len(devices) < 2:
         return 77
-    sizes, failures = [], 0
+    sizes: list[int] = []
+    failures = 0
     deadline = time.monotonic() + options.seconds
     for program in programs:
         if sizes and time.monotonic() > deadline:

@@ -163,7 +163,8 @@ class Generator:
         level, falls = self.level(), self.rng.random() < 0.5
         inner = replace(place.inside(level), loop=None, meets=place.meets and not falls)
         cases = [self.block(inner) for _ in range(3)]
-        template = "switch (@ % 5) {\ncase 0:;\n@" + "break;\n" * (not falls) + "case 1: case 3:;\n@break;\ndefault:;\n@}"
+        first = "case 0:;\n@" if falls else "case 0:;\n@break;\n"
+        template = "switch (@ % 5) {\n" + first + "case 1: case 3:;\n@break;\ndefault:;\n@}"
         return statement(template, self.values(place, level).value(), *cases, simpler=cases)
 
     def tangle(self, place: Place) -> Node:

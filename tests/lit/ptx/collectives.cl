@@ -29,14 +29,27 @@ kernel void divergent(global int *p) {
   p[get_global_id(0)] = sub_group_shuffle(x, 2);
 }
 
-// Two ways lead to the shuffle, and a third past it.
+// Two ways lead to the shuffle. Lanes on the third, past it, say that they will not come.
 // CHECK-LABEL: .entry either(
-// CHECK: vote.sync.ballot.b32 [[LANES:%r[0-9]+]], {{.*}}, -1;
-// CHECK: shfl.sync.idx.b32 {{.*}}, [[LANES]];
+// CHECK-DAG: vote.sync.ballot.b32 [[LANES:%r[0-9]+]], {{.*}}, -1;
+// CHECK-DAG: shfl.sync.idx.b32 {{.*}}, [[LANES]];
+// CHECK-DAG: vote.sync.ballot.b32 {{.*}}, -1;
 kernel void either(global int *p) {
   int i = get_global_id(0);
   if (p[i] > 0 || p[i + 64] > 0)
     p[i] = sub_group_shuffle(i, 1);
+}
+
+// All lanes run this loop together, so nobody need vote.
+// CHECK-LABEL: .entry together(
+// CHECK-NOT: vote
+// CHECK: shfl.sync.idx.b32 {{.*}}, -1;
+// CHECK-NOT: vote
+kernel void together(global int *p, int n) {
+  int x = get_global_id(0);
+  for (int i = get_group_id(0); i < n; i += 3)
+    x += sub_group_shuffle(x, i);
+  *p = x;
 }
 
 // 6175 keeps a shuffle within its 8 lanes.

@@ -8,6 +8,7 @@
 #include "devices/cuda/compile/LoopBounds.h"
 #include "devices/cuda/compile/Ordering.h"
 #include "devices/cuda/compile/Queries.h"
+#include "devices/cuda/compile/Reducible.h"
 #include "devices/cuda/compile/Reports.h"
 #include "ir/GroupOperations.h"
 #include "ir/Inlining.h"
@@ -73,6 +74,7 @@ void finish(Function &entry, TargetMachine &machine, const ir::DebugOptions &deb
   }
   if (debug.enabled("early-loads"))
     issueLoadsEarly(entry);
+  makeReducible(entry);
 }
 
 } // namespace
@@ -139,8 +141,9 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   ir::optimize(*module, machine.get(), {.flatSpace = 0, .unroll = debug.enabled("unroll")});
   debug.after("optimizing", *module);
 
-  lowerBarriersAndFences(entry);
+  fenceBarriers(entry);
   lowerSubGroupOperations(entry, layout, target);
+  lowerBarriersAndFences(entry);
   lowerAtomics(entry);
   dismissSurplusThreads(entry, layout);
   debug.after("lowering synchronization", *module);

@@ -9,16 +9,27 @@
 //       } while (b);
 //     }                   m0 again, since all ways lead here
 //
-// That covers blocks where all ways from a dominator meet, blocks with one predecessor, and loop headers. If
-// a mask is needed anywhere else, as in `if (a || b())`, the function is first rewritten to have only those.
+// Any other block, such as the body of `if (a || b())`, holds a roll call. Each lane that began the iteration
+// of the innermost loop votes once: yes if it gets to the block, and no on the edge by which it passes the
+// block in a fixed order of the code. Votes with one mask meet wherever they stand, and since all lanes take
+// the roll calls in the same order, the right ones meet.
+//
+// A lane that is on its way to return must not wait at a roll call, because the others may be at an
+// alive-only barrier, waiting for it to leave. It need not vote either: the hardware excuses it once it has
+// left.
 
 #include "devices/cuda/compile/LaneMasks.h"
 
+#include "devices/cuda/compile/Reducible.h"
+#include "devices/cuda/compile/Uniformity.h"
 #include "ir/ControlFlow.h"
 #include "ir/Operations.h"
 #include "ir/Passes.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -30,30 +41,75 @@ using namespace picket::ir;
 namespace picket::cuda {
 namespace {
 
+std::optional<Who> whoMeets(const Instruction &instruction) {
+  if (const auto *collective = dyn_cast<CollectiveCall>(&instruction))
+    return collective->who();
+  const auto *barrier = dyn_cast<BarrierCall>(&instruction);
+  return barrier ? std::optional(barrier->who()) : std::nullopt;
+}
+
 bool needsMask(const BasicBlock &block) {
-  return any_of(block, [](const Instruction &instruction) {
-    const auto *collective = dyn_cast<CollectiveCall>(&instruction);
-    const auto *barrier = dyn_cast<BarrierCall>(&instruction);
-    return (collective && collective->who() == Who::ActiveLanes) ||
-           (barrier && barrier->who() == Who::ActiveLanes);
+  return any_of(block,
+                [](const Instruction &instruction) { return whoMeets(instruction) == Who::ActiveLanes; });
+}
+
+bool awaitsReturns(const BasicBlock *block) {
+  return any_of(*block,
+                [](const Instruction &instruction) { return whoMeets(instruction) == Who::AliveWorkGroup; });
+}
+
+/// The blocks whose lanes others may wait for: those from which a meeting can still be reached. That is all
+/// of them if no meeting waits for lanes to return.
+df_iterator_default_set<BasicBlock *> blocksThatVote(Function &entry) {
+  bool everyone = none_of(instructions(entry), [](const Instruction &instruction) {
+    return whoMeets(instruction) == Who::AliveWorkGroup || whoMeets(instruction) == Who::MaskedLanes;
   });
+  df_iterator_default_set<BasicBlock *> voting;
+  for (BasicBlock &block : entry)
+    if (everyone || any_of(block, [](const Instruction &each) { return whoMeets(each).has_value(); }))
+      for_each(inverse_depth_first_ext(&block, voting), [](BasicBlock *) {});
+  return voting;
 }
 
 /// Where a block's lanes come from.
 struct Source {
-  enum Kind { Entry, SameAs, Edge, LoopHeader, Unknown };
-  Kind kind = Unknown;
+  enum Kind { Entry, SameAs, Edge, LoopHeader, RollCall };
+  Kind kind = Entry;
   BasicBlock *from = nullptr;
   BasicBlock *latch = nullptr;
 };
 
-class MaskPlan {
+class MaskBuilder {
 public:
-  explicit MaskPlan(Function &entry) : entry(entry), dominators(entry), loops(dominators) {
-    SmallVector<BasicBlock *> pending;
-    for (BasicBlock &block : entry)
-      if (needsMask(block))
-        pending.push_back(&block);
+  explicit MaskBuilder(Function &entry)
+      : entry(entry), dominators(entry), loops(dominators),
+        order(to_vector(ReversePostOrderTraversal<Function *>(&entry))), voting(blocksThatVote(entry)) {
+    for (auto [index, block] : enumerate(order))
+      positions[block] = index;
+  }
+
+  LaneMasks build() {
+    findSources();
+    for (BasicBlock *block : order)
+      if (sources.contains(block))
+        masks.try_emplace(block, emitMask(block));
+    for (BasicBlock *block : order)
+      if (Source source = sources.lookup(block); source.kind == Source::LoopHeader)
+        cast<PHINode>(masks[block])->addIncoming(edgeMask(source.latch, block), source.latch);
+    emitAbsences();
+    // A loop that all lanes leave together keeps its mask, which the assembler likes to know.
+    for (BasicBlock *block : order) {
+      auto *phi = sources.lookup(block).kind == Source::LoopHeader ? cast<PHINode>(masks[block]) : nullptr;
+      if (Value *same = phi ? phi->hasConstantValue() : nullptr)
+        phi->replaceAllUsesWith(same);
+    }
+    return std::move(masks);
+  }
+
+private:
+  void findSources() {
+    SmallVector<BasicBlock *> pending =
+        filter_to_vector(order, [](BasicBlock *block) { return needsMask(*block); });
     while (!pending.empty()) {
       BasicBlock *block = pending.pop_back_val();
       if (!block || sources.contains(block))
@@ -63,37 +119,16 @@ public:
     }
   }
 
-  bool isExact() const {
-    return none_of(sources.values(), [](const Source &source) { return source.kind == Source::Unknown; });
-  }
-
-  DenseMap<BasicBlock *, Value *> emit() {
-    SmallVector<BasicBlock *> headers;
-    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&entry)) {
-      if (!sources.contains(block))
-        continue;
-      Value *mask = emitMask(block);
-      masks[block] = mask;
-      if (sources[block].kind == Source::LoopHeader)
-        headers.push_back(block);
-    }
-    for (BasicBlock *header : headers) {
-      BasicBlock *latch = sources[header].latch;
-      cast<PHINode>(masks[header])->addIncoming(edgeMask(latch, header), latch);
-    }
-    return masks;
-  }
-
-private:
   Source sourceOf(BasicBlock *block) const {
     if (block->isEntryBlock())
       return {Source::Entry};
     Loop *loop = loops.getLoopFor(block);
-    if (loop && loop->getHeader() == block) {
-      if (!loop->getLoopPreheader() || !loop->getLoopLatch())
-        return {};
+    if (loop && loop->getHeader() == block)
       return {Source::LoopHeader, loop->getLoopPreheader(), loop->getLoopLatch()};
-    }
+    // Whoever leaves such a loop before the others is about to return, and cannot wait for them.
+    if (BasicBlock *only = block->getUniquePredecessor(); only && loops.getLoopFor(only) != loop)
+      if (any_of(loops.getLoopFor(only)->blocks(), awaitsReturns))
+        return {Source::Edge, only};
     DomTreeNode *above = dominators[block]->getIDom();
     while (loops.getLoopFor(above->getBlock()) != loop)
       above = above->getIDom();
@@ -101,53 +136,92 @@ private:
       return {Source::SameAs, above->getBlock()};
     if (block->getUniquePredecessor() == above->getBlock())
       return {Source::Edge, above->getBlock()};
-    return {};
+    return {Source::RollCall, loop ? loop->getHeader() : &entry.getEntryBlock()};
+  }
+
+  static Value *vote(IRBuilderBase &builder, Value *voters, Value *yes) {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {voters, yes}, {}, "lanes");
   }
 
   Value *emitMask(BasicBlock *block) {
     const Source &source = sources[block];
     IRBuilder<> builder(block, block->getFirstInsertionPt());
     switch (source.kind) {
-    case Source::Entry: return builder.getInt32(~0U);
     case Source::SameAs: return masks[source.from];
     case Source::Edge: return edgeMask(source.from, block);
+    case Source::RollCall: return vote(builder, masks[source.from], builder.getTrue());
     case Source::LoopHeader: {
       PHINode *mask = builder.CreatePHI(builder.getInt32Ty(), 2, "lanes");
       mask->addIncoming(masks[source.from], source.from);
       return mask;
     }
-    // Only a loop that never ends resists rewriting.
-    default: return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+    default: return builder.getInt32(~0U);
     }
   }
 
   Value *edgeMask(BasicBlock *from, BasicBlock *to) {
-    if (from->getUniqueSuccessor())
+    if (from->getUniqueSuccessor() || isUniformBranch(*from->getTerminator(), loops))
       return masks[from];
-    IRBuilder<> builder(from->getTerminator());
-    Value *taken = emitGoesTo(builder, *from->getTerminator(), from->getTerminator()->getOperand(0), to);
-    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {masks[from], taken}, {}, "lanes");
+    Instruction *branch = from->getTerminator();
+    IRBuilder<> builder(branch);
+    return vote(builder, masks[from], emitGoesTo(builder, *branch, branch->getOperand(0), to));
+  }
+
+  /// The place of a block in the order of `level`, where an inner loop counts as one block.
+  unsigned positionIn(const Loop *level, BasicBlock *block) const {
+    for (Loop *loop = loops.getLoopFor(block); loop != level; loop = loop->getParentLoop())
+      block = loop->getHeader();
+    return positions.lookup(block);
+  }
+
+  bool passes(BasicBlock *from, BasicBlock *to, BasicBlock *rollCall) const {
+    const Loop *level = loops.getLoopFor(rollCall);
+    if ((level && !level->contains(from)) || positionIn(level, from) >= positions.lookup(rollCall))
+      return false;
+    bool endsIteration = level && (to == level->getHeader() || !level->contains(to));
+    return endsIteration || positionIn(level, to) > positions.lookup(rollCall);
+  }
+
+  /// Puts the votes of the lanes that miss a roll call on their edges.
+  void emitAbsences() {
+    auto rollCalls = filter_to_vector(
+        order, [&](BasicBlock *block) { return sources.lookup(block).kind == Source::RollCall; });
+    // An edge that leaves several loops passes the roll calls of the innermost first.
+    std::ranges::sort(rollCalls, {}, [&](BasicBlock *block) {
+      return std::pair(-static_cast<int>(loops.getLoopDepth(block)), positions.lookup(block));
+    });
+    MapVector<std::pair<BasicBlock *, BasicBlock *>, SmallVector<Value *, 2>> absences;
+    for (BasicBlock *from : order)
+      for (BasicBlock *to : SmallSetVector<BasicBlock *, 2>(succ_begin(from), succ_end(from)))
+        for (BasicBlock *rollCall : rollCalls)
+          if (voting.contains(to) && passes(from, to, rollCall))
+            absences[{from, to}].push_back(masks[sources[rollCall].from]);
+
+    for (const auto &[edge, missed] : absences) {
+      IRBuilder<> builder(SplitBlockPredecessors(edge.second, edge.first, ".absent")->getTerminator());
+      for (Value *voters : missed)
+        vote(builder, voters, builder.getFalse());
+    }
   }
 
   Function &entry;
   DominatorTree dominators;
   LoopInfo loops;
+  SmallVector<BasicBlock *> order;
+  df_iterator_default_set<BasicBlock *> voting;
+  DenseMap<BasicBlock *, unsigned> positions;
   DenseMap<BasicBlock *, Source> sources;
-  DenseMap<BasicBlock *, Value *> masks;
+  LaneMasks masks;
 };
 
 } // namespace
 
-DenseMap<BasicBlock *, Value *> computeLaneMasks(Function &entry) {
+LaneMasks computeLaneMasks(Function &entry) {
   if (none_of(entry, needsMask))
-    return DenseMap<BasicBlock *, Value *>();
-  runPasses(*entry.getParent(), "function(lower-switch,unreachableblockelim,fix-irreducible,loop-simplify)");
-  if (MaskPlan plan(entry); plan.isExact())
-    return plan.emit();
-  for (UnreachableInst *end : collect<UnreachableInst>(entry))
-    ReplaceInstWithInst(end, ReturnInst::Create(entry.getContext()));
-  runPasses(*entry.getParent(), "function(mergereturn,lcssa,unify-loop-exits,structurizecfg,loop-simplify)");
-  return MaskPlan(entry).emit();
+    return LaneMasks();
+  makeReducible(entry);
+  runPasses(*entry.getParent(), "function(unreachableblockelim,loop-simplify)");
+  return MaskBuilder(entry).build();
 }
 
 } // namespace picket::cuda

@@ -1,16 +1,18 @@
 #pragma once
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/ValueHandle.h>
 
 namespace llvm {
 class BasicBlock;
 class Function;
-class Value;
 } // namespace llvm
 
 namespace picket::cuda {
 
+using LaneMasks = llvm::DenseMap<llvm::BasicBlock *, llvm::WeakTrackingVH>;
+
 /// For each block with a collective or barrier among "the lanes that reach this call", the mask of the warp's
-/// lanes that do. A constant mask is that of the whole warp. It may reshape the function's control flow.
-llvm::DenseMap<llvm::BasicBlock *, llvm::Value *> computeLaneMasks(llvm::Function &entry);
+/// lanes that do. A constant mask is that of the whole warp. Barriers must still be abstract calls.
+LaneMasks computeLaneMasks(llvm::Function &entry);
 
 } // namespace picket::cuda

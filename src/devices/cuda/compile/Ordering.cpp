@@ -29,24 +29,6 @@ void emitFence(IRBuilderBase &builder, bool sequential, Scope scope) {
                       syncScope(builder.getContext(), scope));
 }
 
-void lowerBarrier(BarrierCall &barrier) {
-  IRBuilder<> builder(&barrier);
-  Scope scope = reach(barrier.scope(), barrier.spaces() == OrdersLocal);
-  bool wholeGroup = isWorkGroup(barrier.who());
-  if (barrier.spaces() != OrdersNothing && scope > (wholeGroup ? Scope::WorkGroup : Scope::SubGroup)) {
-    emitFence(builder, false, scope);
-    IRBuilder<> after(barrier.getNextNode());
-    emitFence(after, false, scope);
-  }
-  if (!wholeGroup)
-    return;
-  // The aligned form promises that a warp arrives as one, which lanes on their way out would break.
-  builder.CreateIntrinsic(barrier.who() == Who::WorkGroup ? Intrinsic::nvvm_barrier_cta_sync_aligned_all
-                                                          : Intrinsic::nvvm_barrier_cta_sync_all,
-                          {builder.getInt32(0)});
-  barrier.eraseFromParent();
-}
-
 /// Such as "add.u32". Empty if the hardware has none.
 std::string updateInstruction(const AtomicRMWInst &update) {
   unsigned bits = update.getType()->getScalarSizeInBits();
@@ -189,9 +171,28 @@ void lowerAtomic(Instruction &atomic) {
 
 } // namespace
 
+void fenceBarriers(Function &entry) {
+  for (BarrierCall *barrier : collect<BarrierCall>(entry)) {
+    Scope scope = reach(barrier->scope(), barrier->spaces() == OrdersLocal);
+    if (barrier->spaces() == OrdersNothing ||
+        scope <= (isWorkGroup(barrier->who()) ? Scope::WorkGroup : Scope::SubGroup))
+      continue;
+    for (Instruction *next : {static_cast<Instruction *>(barrier), barrier->getNextNode()}) {
+      IRBuilder<> builder(next);
+      emitFence(builder, false, scope);
+    }
+  }
+}
+
 void lowerBarriersAndFences(Function &entry) {
-  for (BarrierCall *barrier : collect<BarrierCall>(entry))
-    lowerBarrier(*barrier);
+  for (BarrierCall *barrier : collect<BarrierCall>(entry)) {
+    // The aligned form promises that a warp arrives as one, which lanes on their way out would break.
+    IRBuilder<> builder(barrier);
+    builder.CreateIntrinsic(barrier->who() == Who::WorkGroup ? Intrinsic::nvvm_barrier_cta_sync_aligned_all
+                                                             : Intrinsic::nvvm_barrier_cta_sync_all,
+                            {builder.getInt32(0)});
+    barrier->eraseFromParent();
+  }
   for (FenceCall *fence : collect<FenceCall>(entry)) {
     IRBuilder<> builder(fence);
     if (fence->order() != MemoryOrder::Relaxed && fence->spaces() != OrdersNothing &&

@@ -6,8 +6,10 @@ class Function;
 
 namespace picket::cuda {
 
-/// Lowers fences and work-group barriers, and puts fences around every barrier whose scope is wider than the
-/// work-items that meet at it. The barriers of sub-groups stay.
+/// Puts fences around every barrier whose scope is wider than the work-items that meet at it.
+void fenceBarriers(llvm::Function &entry);
+
+/// Lowers fences, and the barriers that are left, which are those of work-groups.
 void lowerBarriersAndFences(llvm::Function &entry);
 
 /// Gives LLVM's atomic instructions PTX's scopes. Read-modify-writes become inline PTX, because LLVM drops
