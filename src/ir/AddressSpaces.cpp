@@ -133,6 +133,11 @@ private:
     auto *expression = dyn_cast<ConstantExpr>(value);
     if (!expression || expression->getOpcode() != Instruction::AddrSpaceCast)
       return nullptr;
+    // Clang writes a null pointer as such a cast, which no initializer can hold. Local memory may start at 0.
+    if (expression->getOperand(0)->isNullValue() &&
+        expression->getType()->getPointerAddressSpace() != LocalSpace &&
+        expression->getOperand(0)->getType()->getPointerAddressSpace() != LocalSpace)
+      return Constant::getNullValue(remapType(expression->getType()));
     ValueMapper nested(values, flags, this, this);
     return ConstantExpr::getPointerBitCastOrAddrSpaceCast(nested.mapConstant(*expression->getOperand(0)),
                                                           remapType(expression->getType()));

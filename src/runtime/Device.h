@@ -102,6 +102,13 @@ public:
   virtual uint64_t nanoseconds() = 0;
 };
 
+/// Runs of bytes at equal distances, in a device's memory or in the host's own.
+struct Rows {
+  Address start = 0;
+  size_t pitch = 0;
+  bool onHost = false;
+};
+
 /// Runs work in order. A device that uses host memory does the work inside each call, on the calling thread.
 /// Others only start it: host memory must then stay valid until `finish`, but a `Launch` need not.
 class Stream {
@@ -111,6 +118,8 @@ public:
   virtual void write(Address target, const void *source, size_t bytes) = 0;
   virtual void read(void *target, Address source, size_t bytes) = 0;
   virtual void copy(Address target, Address source, size_t bytes) = 0;
+  /// Copies `count` rows of `bytes` bytes, unless overridden one by one. At most one side is on the host.
+  virtual void copyRows(Rows target, Rows source, size_t bytes, size_t count);
   virtual void fill(Address target, std::span<const std::byte> pattern, size_t bytes) = 0;
   virtual std::unique_ptr<Marker> mark(bool timed) = 0;
   /// Waits for all the work, prints what its kernels printed, and throws if any failed.

@@ -91,7 +91,7 @@ bool Scheduler::isReady(const Entry &entry) const {
   return std::ranges::all_of(entry.command.after, [&](const EventPtr &earlier) {
     // The stream itself orders a command after those that it already has.
     return earlier->isFinished() ||
-           (earlier->status() == Event::Status::Running && earlier->scheduler.lock().get() == this);
+           (earlier->status() != Event::Status::Queued && earlier->scheduler.lock().get() == this);
   });
 }
 
@@ -110,6 +110,7 @@ bool Scheduler::startNext(Lock &lock) {
 }
 
 void Scheduler::start(Lock &lock, Entry entry) {
+  Event::Status status = started.empty() ? Event::Status::Running : Event::Status::Submitted;
   Turn turn(*this, lock);
   Command &command = entry.command;
   Event::Times &times = entry.event->timestamps;
@@ -119,7 +120,7 @@ void Scheduler::start(Lock &lock, Entry entry) {
     return;
   }
 
-  entry.event->advance(Event::Status::Running);
+  entry.event->advance(status);
   if (command.timed)
     times.submitted = times.started = nanosecondsNow();
   std::exception_ptr failure = failureOf([&] {
@@ -173,6 +174,10 @@ void Scheduler::retireThrough(Lock &lock, uint64_t number, const std::exception_
     }
     lock.lock();
   }
+  EventPtr next = started.empty() ? nullptr : started.front().event;
+  lock.unlock();
+  if (next)
+    next->advance(Event::Status::Running);
 }
 
 void Scheduler::finishStream(Lock &lock) {

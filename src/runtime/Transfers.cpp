@@ -3,6 +3,19 @@
 #include <utility>
 
 namespace picket::runtime {
+namespace {
+
+/// The same box with longer and fewer rows, where they touch in both layouts.
+Size3 joinContiguous(Size3 extent, const BoxLayout &target, const BoxLayout &source) {
+  auto &[bytes, rows, slices] = extent;
+  if (target.rowPitch == bytes && source.rowPitch == bytes)
+    bytes *= std::exchange(rows, 1);
+  if (rows == 1 && target.slicePitch == bytes && source.slicePitch == bytes)
+    bytes *= std::exchange(slices, 1);
+  return extent;
+}
+
+} // namespace
 
 Work writeBuffer(BufferRange target, const void *source) {
   return [target = std::move(target), source](Device &device, Stream &stream) {
@@ -44,17 +57,40 @@ void runNow(Device &device, const Work &work) {
   idle.emplace(&device, std::move(stream));
 }
 
+void Stream::copyRows(Rows target, Rows source, size_t bytes, size_t count) {
+  for (; count > 0; --count, target.start += target.pitch, source.start += source.pitch) {
+    if (target.onHost)
+      read(reinterpret_cast<void *>(target.start), source.start, bytes);
+    else if (source.onHost)
+      write(target.start, reinterpret_cast<const void *>(source.start), bytes);
+    else
+      copy(target.start, source.start, bytes);
+  }
+}
+
 void forEachRun(Size3 extent, const BoxLayout &target, const BoxLayout &source,
                 const std::function<void(size_t, size_t, size_t)> &move) {
-  auto &[bytes, rows, slices] = extent;
-  if (target.rowPitch == bytes && source.rowPitch == bytes)
-    bytes *= std::exchange(rows, 1);
-  if (rows == 1 && target.slicePitch == bytes && source.slicePitch == bytes)
-    bytes *= std::exchange(slices, 1);
+  auto [bytes, rows, slices] = joinContiguous(extent, target, source);
   for (size_t slice = 0; slice < slices; ++slice)
     for (size_t row = 0; row < rows; ++row)
       move(target.offset + slice * target.slicePitch + row * target.rowPitch,
            source.offset + slice * source.slicePitch + row * source.rowPitch, bytes);
+}
+
+void copyBox(Stream &stream, Size3 extent, Box target, Box source) {
+  auto [bytes, rows, slices] = joinContiguous(extent, target.layout, source.layout);
+  if (rows == 1) {
+    std::swap(rows, slices);
+    for (Box *box : {&target, &source})
+      box->layout.rowPitch = box->layout.slicePitch;
+  }
+  for (size_t slice = 0; slice < slices; ++slice) {
+    auto rowsOf = [&](const Box &box) {
+      return Rows{box.base + box.layout.offset + slice * box.layout.slicePitch, box.layout.rowPitch,
+                  box.onHost};
+    };
+    stream.copyRows(rowsOf(target), rowsOf(source), bytes, rows);
+  }
 }
 
 } // namespace picket::runtime

@@ -28,4 +28,14 @@ struct BoxLayout {
 void forEachRun(Size3 extent, const BoxLayout &target, const BoxLayout &source,
                 const std::function<void(size_t, size_t, size_t)> &move);
 
+/// A box at `layout.offset` from `base`.
+struct Box {
+  Address base = 0;
+  BoxLayout layout;
+  bool onHost = false;
+};
+
+/// Copies a box in as few transfers as it can. At most one side is on the host.
+void copyBox(Stream &stream, Size3 extent, Box target, Box source);
+
 } // namespace picket::runtime

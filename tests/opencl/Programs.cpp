@@ -127,6 +127,16 @@ TEST_F(OpenCl, launches_take_offsets_short_groups_and_the_arguments_of_their_mom
   EXPECT_THAT(download(values), ElementsAre(21, 0, 13, 13, 13, 12, 12));
 }
 
+TEST_F(OpenCl, a_programs_variables_start_as_null_and_last_between_launches) {
+  cl_kernel kernel = build(R"(
+    global int value = 6;
+    global int *pointer;
+    kernel void k(global int *out) { *out = pointer ? *pointer : 0; pointer = &value; })",
+                           "-cl-std=CL3.0");
+  EXPECT_EQ(resultOf(kernel), 0);
+  EXPECT_EQ(resultOf(kernel), 6);
+}
+
 TEST_F(OpenCl, settings_rename_the_device) {
   setenv("PICKET_DEVICE_NAME", "Another GPU", 1);
   setenv("PICKET_DEVICE_VENDOR", "Another vendor", 1);

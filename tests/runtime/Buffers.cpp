@@ -63,6 +63,28 @@ TEST(Boxes, join_rows_that_are_contiguous_on_both_sides) {
   EXPECT_EQ(runs({0, 4, 8}, {0, 5, 10}), (std::vector<Size3>{{0, 0, 4}, {4, 5, 4}, {8, 10, 4}, {12, 15, 4}}));
 }
 
+DEVICE_TEST(boxes_go_to_a_device_across_it_and_back) {
+  constexpr size_t size = 4096;
+  std::vector<char> source(size);
+  std::ranges::generate(source, std::mt19937(2));
+  const BoxLayout first{3, 7, 30}, second{1, 5, 15}, third{9, 11, 77};
+  for (Size3 extent : {Size3{5, 3, 4}, {2, 1, 9}, {1, 3, 1}}) {
+    test::Buffer<char> there(device, size, 0), across(device, size, 0);
+    std::vector<char> got(size), expected(size);
+    device.run([&](Device &on, Stream &stream) {
+      Box middle{there.range.use(on, Access::Write), second},
+          last{across.range.use(on, Access::Write), first};
+      copyBox(stream, extent, middle, {reinterpret_cast<Address>(source.data()), first, /*onHost=*/true});
+      copyBox(stream, extent, last, middle);
+      copyBox(stream, extent, {reinterpret_cast<Address>(got.data()), third, /*onHost=*/true}, last);
+    });
+    forEachRun(extent, third, first, [&](size_t to, size_t from, size_t bytes) {
+      std::copy_n(&source[from], bytes, &expected[to]);
+    });
+    EXPECT_TRUE(test::sameValues(got, expected)) << testing::PrintToString(extent);
+  }
+}
+
 DEVICE_TEST(a_chosen_group_size_is_legal_and_not_wasteful) {
   for (const char *options : {"-cl-std=CL1.2", "-cl-std=CL3.0"}) {
     Kernel kernel = device.build("kernel void k() {}", options).code();

@@ -127,6 +127,16 @@ TEST_P(Queues, let_a_callback_enqueue_but_not_wait) {
   EXPECT_EQ(order, "ab");
 }
 
+TEST_P(Queues, call_only_one_command_running) {
+  Queue queue(device);
+  EventPtr first = queue.enqueue({.work = writeBuffer(cell, &seven), .observed = true});
+  EventPtr second = queue.enqueue({.work = readBuffer(&got, cell), .after = {first}});
+  std::promise<bool> firstHadFinished;
+  second->whenReached(Event::Status::Running, [&] { firstHadFinished.set_value(first->isFinished()); });
+  EXPECT_TRUE(firstHadFinished.get_future().get());
+  queue.finish();
+}
+
 TEST_P(Queues, time_commands_in_order) {
   Queue queue(device);
   uint64_t before = nanosecondsNow();

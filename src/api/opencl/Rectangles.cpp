@@ -42,6 +42,10 @@ struct BufferBox {
                                                      inBuffer.rowPitch, inBuffer.slicePitch))),
         layout{0, inBuffer.rowPitch, inBuffer.slicePitch} {}
 
+  runtime::Box on(runtime::Device &device, Access access) const {
+    return {range.use(device, access), layout};
+  }
+
   runtime::BufferRange range;
   BoxLayout layout;
 };
@@ -82,12 +86,10 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool bl
     memory.checkHostAccess(/*reads=*/true, /*writes=*/false);
     Size3 extent = checkedExtent(region);
     BufferBox source(memory, extent, checkedLayout(extent, bufferOrigin, bufferRowPitch, bufferSlicePitch));
-    BoxLayout target = checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch);
+    runtime::Box target{reinterpret_cast<Address>(pointer),
+                        checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch), /*onHost=*/true};
     auto work = [=](runtime::Device &device, runtime::Stream &stream) {
-      Address address = source.range.use(device, Access::Read);
-      runtime::forEachRun(extent, target, source.layout, [&](size_t to, size_t from, size_t bytes) {
-        stream.read(static_cast<std::byte *>(pointer) + to, address + from, bytes);
-      });
+      runtime::copyBox(stream, extent, target, source.on(device, Access::Read));
     };
     submission.submit(CL_COMMAND_READ_BUFFER_RECT, work, blocking);
   });
@@ -105,12 +107,10 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem handle, cl_bool b
     memory.checkHostAccess(/*reads=*/false, /*writes=*/true);
     Size3 extent = checkedExtent(region);
     BufferBox target(memory, extent, checkedLayout(extent, bufferOrigin, bufferRowPitch, bufferSlicePitch));
-    BoxLayout source = checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch);
+    runtime::Box source{reinterpret_cast<Address>(pointer),
+                        checkedLayout(extent, hostOrigin, hostRowPitch, hostSlicePitch), /*onHost=*/true};
     auto work = [=](runtime::Device &device, runtime::Stream &stream) {
-      Address address = target.range.use(device, Access::Write);
-      runtime::forEachRun(extent, target.layout, source, [&](size_t to, size_t from, size_t bytes) {
-        stream.write(address + to, static_cast<const std::byte *>(pointer) + from, bytes);
-      });
+      runtime::copyBox(stream, extent, target.on(device, Access::Write), source);
     };
     submission.submit(CL_COMMAND_WRITE_BUFFER_RECT, work, blocking);
   });
@@ -135,11 +135,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle, cl_m
             CL_INVALID_VALUE, "a copy within one buffer cannot change both pitches");
     require(!overlap(extent, source, target), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
     submission.submit(CL_COMMAND_COPY_BUFFER_RECT, [=](runtime::Device &device, runtime::Stream &stream) {
-      Address sourceAddress = source.range.use(device, Access::Read);
-      Address targetAddress = target.range.use(device, Access::Write);
-      runtime::forEachRun(extent, target.layout, source.layout, [&](size_t to, size_t from, size_t bytes) {
-        stream.copy(targetAddress + to, sourceAddress + from, bytes);
-      });
+      runtime::Box from = source.on(device, Access::Read);
+      runtime::copyBox(stream, extent, target.on(device, Access::Write), from);
     });
   });
 }

@@ -16,6 +16,8 @@ target triple = "nvptx64-nvidia-cuda"
 @table = addrspace(4) constant i32 7
 @text = private constant [2 x i8] c"a\00"
 @view = addrspace(1) global %View { ptr addrspacecast (ptr addrspace(4) @table to ptr), i32 1 }
+; CHECK: @none = addrspace(1) global ptr addrspace(1) null
+@none = addrspace(1) global ptr addrspace(1) addrspacecast (ptr null to ptr addrspace(1))
 
 ; CHECK-LABEL: define spir_func void @take(ptr byval(%View) %v)
 define void @take(ptr byval(%View) %v) {

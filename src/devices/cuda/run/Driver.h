@@ -33,6 +33,26 @@ enum class PointerAttribute { OnDevice = 3 };
 
 enum class JitOption { ErrorLog = 5, ErrorLogBytes = 6 };
 
+enum class MemoryType : unsigned { Host = 1, Device = 2 };
+
+/// CUDA_MEMCPY3D.
+struct BoxCopy {
+  struct Side {
+    size_t x = 0, y = 0, z = 0, detailLevel = 0;
+    MemoryType type;
+    uintptr_t onHost = 0;
+    DevicePointer onDevice = 0;
+    void *array = nullptr;
+    void *reserved = nullptr;
+    size_t pitch = 0;
+    size_t height = 0;
+  };
+  Side source;
+  Side target;
+  size_t widthBytes, height, depth;
+};
+static_assert(sizeof(BoxCopy) == 200);
+
 inline constexpr unsigned nonBlockingStream = 1;
 inline constexpr unsigned untimedEvent = 2;
 inline constexpr unsigned managedForAllStreams = 1;
@@ -59,6 +79,7 @@ inline constexpr unsigned pinnedForAllDevices = 1 | 2; ///< Portable, and mapped
   F(MemGetAddressRange, "_v2", DevicePointer *, size_t *, DevicePointer)                                     \
   F(PointerGetAttribute, "", void *, PointerAttribute, DevicePointer)                                        \
   F(MemcpyAsync, "", DevicePointer, DevicePointer, size_t, StreamHandle)                                     \
+  F(Memcpy3DAsync, "_v2", const BoxCopy *, StreamHandle)                                                     \
   F(MemsetD8Async, "", DevicePointer, uint8_t, size_t, StreamHandle)                                         \
   F(MemsetD16Async, "", DevicePointer, uint16_t, size_t, StreamHandle)                                       \
   F(MemsetD32Async, "", DevicePointer, uint32_t, size_t, StreamHandle)                                       \

@@ -105,6 +105,21 @@ public:
       check(driver().cuMemcpyAsync(target, source, bytes, stream.handle), "copy memory");
   }
 
+  void copyRows(runtime::Rows target, runtime::Rows source, size_t bytes, size_t count) override {
+    auto side = [&](const runtime::Rows &rows) {
+      return BoxCopy::Side{.type = rows.onHost ? MemoryType::Host : MemoryType::Device,
+                           .onHost = rows.onHost ? rows.start : 0,
+                           .onDevice = rows.onHost ? 0 : rows.start,
+                           .pitch = rows.pitch,
+                           .height = count};
+    };
+    BoxCopy box{side(source), side(target), bytes, count, 1};
+    Gpu::Current current(gpu);
+    // The driver refuses some shapes, such as a pitch of 2 GiB.
+    if (count == 1 || driver().cuMemcpy3DAsync(&box, stream.handle) != success)
+      runtime::Stream::copyRows(target, source, bytes, count);
+  }
+
   void fill(Address target, std::span<const std::byte> pattern, size_t bytes) override {
     if (bytes == 0)
       return;
