@@ -68,6 +68,13 @@ LIKE_SCALAR_CODE(indices_that_are_only_sometimes_consecutive_work, {
   out[256 + (i ^ (n & 20))] = in[i & n] + in[i | 16] + in[i >> 5] + in[i ^ (n - 117)];
 })
 
+LIKE_SCALAR_CODE(borders_and_flattened_rows_work, {
+  int at = (int)i, width = (int)n - 100, x = at % width, y = at / width, back = at - 21;
+  out[y * width + x] = in[i == 0 ? n : i - 1] + in[i + 1 < n ? i + 1 : 0] + in[back < 0 ? -back : back];
+  if (x > 0 && y > 0)
+    out[200 + i] = in[(y - 1) * width + x - 1] + in[at < width ? at : 500 - at];
+})
+
 LIKE_SCALAR_CODE(loops_that_lanes_leave_apart_work, {
   uint x = in[i], steps = 0;
   for (uint outer = 0; outer < x % 5; ++outer) {

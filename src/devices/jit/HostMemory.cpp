@@ -13,6 +13,9 @@ namespace picket::jit {
 namespace {
 
 constexpr size_t baseAlignment = 256;
+// A kernel that runs a group's worth past the end of a buffer goes unnoticed on a GPU. Here it would damage
+// the heap.
+constexpr size_t slack = 4096;
 constexpr size_t hugePage = size_t{2} << 20;
 
 class HostAllocation final : public runtime::Allocation {
@@ -45,7 +48,7 @@ std::unique_ptr<runtime::Allocation> allocateHostMemory(size_t bytes) {
   bool large = bytes >= hugePage;
   size_t alignment = large ? hugePage : baseAlignment;
   size_t stagger = large ? nextStagger() : 0;
-  size_t total = llvm::alignTo(std::max<size_t>(bytes + stagger, 1), alignment);
+  size_t total = llvm::alignTo(bytes + stagger + slack, alignment);
   void *memory = total >= bytes ? std::aligned_alloc(alignment, total) : nullptr;
   if (!memory)
     throw Error(ErrorKind::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes of host memory");

@@ -143,3 +143,10 @@ kernel void escape(global float *data, int limit) {
     x = x * x + 0.1f;
   data[get_global_id(0)] = x;
 }
+
+// These indices are consecutive in most vectors, so none is always a gather.
+// RUN: env PICKET_WIDTH=8 %{show} -k borders | not grep 'no fixed distance'
+kernel void borders(global float *out, global const float *in, int width) {
+  int i = get_global_id(0);
+  out[i] = in[i % width] + in[i / width] + in[i == 0 ? width - 1 : i - 1] + in[abs(i - 2)];
+}

@@ -49,7 +49,7 @@ public:
     case Instruction::IntToPtr: return keepsBits() ? linear(stride(0), false) : Shape::varying();
     case Instruction::GetElementPtr: return address();
     case Instruction::Select: return operand(0).isUniform() ? join(operand(1), operand(2)) : Shape::varying();
-    default: return isa<MinMaxIntrinsic>(instruction) && moving() ? unchangedSometimes() : Shape::varying();
+    default: return limitsOperand(instruction) && moving() ? unchangedSometimes() : Shape::varying();
     }
   }
 
@@ -174,6 +174,10 @@ Shape deriveShape(const Instruction &instruction, function_ref<Shape(const Value
     return all_of(instruction.operand_values(),
                   [&](const Value *value) { return (shapeOf(value).*property)(); });
   };
+  if (std::optional<unsigned> choice = usualChoice(instruction, shapeOf)) {
+    Shape usual = shapeOf(instruction.getOperand(*choice));
+    return Shape::strided(usual.stride, Shape::Sometimes, usual.mayWrap);
+  }
   if (!instruction.getType()->isIntOrPtrTy() || !all(&Shape::hasBases))
     return Shape::varying();
   Rules rules(instruction, shapeOf, rowLength);
@@ -182,6 +186,22 @@ Shape deriveShape(const Instruction &instruction, function_ref<Shape(const Value
   // A row with no active lane has a base too, and computing it must be harmless. Divisors are guarded.
   bool harmless = instruction.isIntDivRem() || isSafeToSpeculativelyExecute(&instruction);
   return harmless ? rules.result(0, Shape::Always) : Shape::varying();
+}
+
+std::optional<unsigned> usualChoice(const Instruction &instruction,
+                                    function_ref<Shape(const Value *)> shapeOf) {
+  const auto *test = isa<SelectInst>(instruction) ? dyn_cast<ICmpInst>(instruction.getOperand(0)) : nullptr;
+  if (!test || shapeOf(test).isUniform() || !test->getOperand(0)->getType()->isIntegerTy() ||
+      !shapeOf(test->getOperand(0)).hasBases() || !shapeOf(test->getOperand(1)).hasBases())
+    return std::nullopt;
+  unsigned choice =
+      shapeOf(instruction.getOperand(1)).stride >= shapeOf(instruction.getOperand(2)).stride ? 1 : 2;
+  return shapeOf(instruction.getOperand(choice)).stride > 0 ? std::optional(choice) : std::nullopt;
+}
+
+bool limitsOperand(const Instruction &instruction) {
+  return isa<MinMaxIntrinsic>(instruction) ||
+         PatternMatch::match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::abs>());
 }
 
 void hintShape(Instruction &load, const Shape &shape) {

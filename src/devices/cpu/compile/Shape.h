@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <cstdint>
+#include <optional>
 
 namespace llvm {
 class Instruction;
@@ -59,6 +60,14 @@ Shape join(const Shape &left, const Shape &right);
 /// test for each rule that is not certain.
 Shape deriveShape(const llvm::Instruction &instruction,
                   llvm::function_ref<Shape(const llvm::Value *)> shapeOf, unsigned rowLength);
+
+/// For a selection by id, such as `i == 0 ? n - 1 : i - 1` at a border, the operand that most lanes probably
+/// get.
+std::optional<unsigned> usualChoice(const llvm::Instruction &instruction,
+                                    llvm::function_ref<Shape(const llvm::Value *)> shapeOf);
+
+/// Whether the instruction is a `min`, `max` or `abs`, which mostly leave an index as it is.
+bool limitsOperand(const llvm::Instruction &instruction);
 
 /// Marks a load whose result probably has a stride, and reads that mark.
 void hintShape(llvm::Instruction &load, const Shape &shape);

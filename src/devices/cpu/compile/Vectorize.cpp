@@ -30,13 +30,14 @@ void guardDivisions(Function &function) {
     Value *divisor = builder.CreateFreeze(division->getOperand(1));
     Value *traps = builder.CreateIsNull(divisor);
     if (division->getOpcode() == Instruction::SDiv || division->getOpcode() == Instruction::SRem) {
-      // The lowest number overflows when divided by -1. Negating both sides first wraps in its place.
+      // The lowest number overflows when divided by -1, so the quotient by 1 is negated in its place.
       Value *negates = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
-      Value *factor = builder.CreateSelect(negates, divisor, ConstantInt::get(type, 1));
-      builder.SetInsertPoint(division->getNextNode());
-      auto *result = builder.Insert(BinaryOperator::CreateMul(division, factor));
-      division->replaceUsesWithIf(result, [&](const Use &use) { return use.getUser() != result; });
-      builder.SetInsertPoint(division);
+      if (division->getOpcode() == Instruction::SDiv) {
+        auto *result = BinaryOperator::CreateMul(
+            division, builder.CreateSelect(negates, divisor, ConstantInt::get(type, 1)), "",
+            std::next(division->getIterator()));
+        division->replaceUsesWithIf(result, [&](const Use &use) { return use.getUser() != result; });
+      }
       traps = builder.CreateOr(traps, negates);
     }
     division->setOperand(1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));

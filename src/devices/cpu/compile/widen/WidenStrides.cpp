@@ -73,7 +73,7 @@ Value *testStride(Widening &w, Instruction &instruction, unsigned row, Value *fi
   bool bitwise = instruction.isBitwiseLogicOp() && !match(&instruction, m_DisjointOr(m_Value(), m_Value())) &&
                  !match(&instruction, m_Not(m_Value()));
   bool shiftsRight = match(&instruction, m_Shr(m_Value(), m_Value()));
-  if (!bitwise && !shiftsRight && !instruction.isIntDivRem() && !isa<MinMaxIntrinsic>(instruction))
+  if (!bitwise && !shiftsRight && !instruction.isIntDivRem() && !limitsOperand(instruction))
     return nullptr;
   if (shiftsRight && w.shapeOf(&instruction).stride)
     return doesNotWrap(w, source, row, instruction.isArithmeticShift());
@@ -158,6 +158,15 @@ std::optional<Unanimity> testOnBases(Widening &w, Value *condition, unsigned dep
 
 Lanes widenStrided(Widening &w, Instruction &instruction) {
   Lanes lanes;
+  if (std::optional<unsigned> choice =
+          usualChoice(instruction, [&](const Value *value) { return w.shapeOf(value); })) {
+    Value *usual = instruction.getOperand(*choice);
+    for (unsigned row = 0; row < w.layout.rows(); ++row)
+      lanes.bases.push_back(w.base(usual, row));
+    Unanimity unanimity = testUnanimity(w, instruction.getOperand(0));
+    lanes.holds = w.both(w.holds(usual), *choice == 1 ? unanimity.all : unanimity.none);
+    return lanes;
+  }
   for (const Value *operand : instruction.operand_values())
     lanes.holds = w.both(lanes.holds, w.holds(operand));
   // Where a stride does not hold, a base is no lane's value.
