@@ -219,6 +219,13 @@ DEVICE_TEST(a_wild_access_fails_the_launch_even_if_another_group_waits) {
   EXPECT_EQ(out.read()[0], 1);
 }
 
+DEVICE_TEST(running_far_off_the_end_of_a_buffer_fails_the_launch) {
+  Kernel kernel = device.build("kernel void k(global int *out) { out[get_global_id(0)] = -1; }");
+  Buffer<int> out(device, 8, 0);
+  EXPECT_THAT([&] { kernel.run(Global(1 << 24), Group(256), out); },
+              ThrowsMessage<std::exception>(HasSubstr("accessed memory at")));
+}
+
 DEVICE_TEST(the_hosts_own_faults_still_end_it) {
   device.build("kernel void k() {}").run(Global(1), Group(1));
 

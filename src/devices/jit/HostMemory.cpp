@@ -1,42 +1,49 @@
 #include "devices/jit/HostMemory.h"
 
-#include "support/Error.h"
+#include "devices/jit/GuardedPages.h"
 
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <atomic>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 namespace picket::jit {
 namespace {
 
 constexpr size_t baseAlignment = 256;
-// A kernel that runs a group's worth past the end of a buffer goes unnoticed on a GPU. Here it would damage
-// the heap.
-constexpr size_t slack = 4096;
-constexpr size_t hugePage = size_t{2} << 20;
+// A kernel that runs a few elements past the end of a buffer goes unnoticed on a GPU, so programs do.
+constexpr size_t slack = 1024;
 
-class HostAllocation final : public runtime::Allocation {
+/// Equal indices of buffers that start on pages would all fall into one cache set, so each starts a little
+/// later than the one before.
+size_t nextStagger(size_t bytes) {
+  static std::atomic<size_t> count;
+  return count++ % 16 * (bytes >= hugePageBytes ? 4096 + 3 * baseAlignment : baseAlignment);
+}
+
+class OwnedMemory final : public runtime::Allocation {
 public:
-  HostAllocation(void *owned, runtime::Address start) : owned(owned), start(start) {}
-  HostAllocation(const HostAllocation &) = delete;
-  HostAllocation &operator=(const HostAllocation &) = delete;
-  ~HostAllocation() override { std::free(owned); }
-  runtime::Address address() const override { return start; }
+  explicit OwnedMemory(size_t bytes)
+      : stagger(nextStagger(bytes)), pages(llvm::SaturatingAdd(bytes, stagger, slack)) {}
+  runtime::Address address() const override {
+    return reinterpret_cast<runtime::Address>(pages.data() + stagger);
+  }
 
 private:
-  void *owned;
-  runtime::Address start;
+  size_t stagger;
+  GuardedPages pages;
 };
 
-/// Equal indices of buffers that start on huge pages would all fall into one cache set, so each starts a
-/// little later than the one before.
-size_t nextStagger() {
-  static std::atomic<size_t> count;
-  return count++ % 16 * (4096 + 3 * baseAlignment);
-}
+class BorrowedMemory final : public runtime::Allocation {
+public:
+  explicit BorrowedMemory(void *start) : start(start) {}
+  runtime::Address address() const override { return reinterpret_cast<runtime::Address>(start); }
+
+private:
+  void *start;
+};
 
 std::string processorField(llvm::StringRef text, llvm::StringRef key) {
   return text.split(key).second.split('\n').first.split(':').second.trim().str();
@@ -45,20 +52,11 @@ std::string processorField(llvm::StringRef text, llvm::StringRef key) {
 } // namespace
 
 std::unique_ptr<runtime::Allocation> allocateHostMemory(size_t bytes) {
-  bool large = bytes >= hugePage;
-  size_t alignment = large ? hugePage : baseAlignment;
-  size_t stagger = large ? nextStagger() : 0;
-  size_t total = llvm::alignTo(bytes + stagger + slack, alignment);
-  void *memory = total >= bytes ? std::aligned_alloc(alignment, total) : nullptr;
-  if (!memory)
-    throw Error(ErrorKind::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes of host memory");
-  if (large)
-    madvise(memory, total, MADV_HUGEPAGE);
-  return std::make_unique<HostAllocation>(memory, reinterpret_cast<runtime::Address>(memory) + stagger);
+  return std::make_unique<OwnedMemory>(bytes);
 }
 
 std::unique_ptr<runtime::Allocation> borrowHostMemory(void *memory) {
-  return std::make_unique<HostAllocation>(nullptr, reinterpret_cast<runtime::Address>(memory));
+  return std::make_unique<BorrowedMemory>(memory);
 }
 
 runtime::DeviceInfo describeHost() {

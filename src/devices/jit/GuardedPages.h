@@ -1,0 +1,30 @@
+#pragma once
+#include <cstddef>
+#include <span>
+
+namespace picket::jit {
+
+inline constexpr size_t hugePageBytes = size_t{2} << 20;
+
+/// Memory apart from the host program's heap, with a stretch after it that cannot be accessed. A kernel that
+/// runs off its end then faults, which a device can report, and does not damage the program.
+class GuardedPages {
+public:
+  /// From `hugePageBytes` on it is in huge pages. Throws OutOfMemory.
+  explicit GuardedPages(size_t bytes);
+  GuardedPages(const GuardedPages &) = delete;
+  GuardedPages &operator=(const GuardedPages &) = delete;
+  ~GuardedPages();
+
+  std::byte *data() const { return mapping.usable.data(); }
+
+  struct Mapping {
+    std::span<std::byte> whole;
+    std::span<std::byte> usable;
+  };
+
+private:
+  Mapping mapping;
+};
+
+} // namespace picket::jit
