@@ -78,6 +78,7 @@ std::vector<Mirror> mirrorsFor(const Unit &unit, const runtime::Program &program
   ir::OwnedModule module = program.module().load();
   auto reached = ir::reachedFrom({module->getFunction(kernel)});
   std::vector<Mirror> mirrors;
+  mirrors.reserve(unit.managed.size());
   for (const auto &[name, host] : unit.managed)
     mirrors.push_back({host, variableOf(program, name), reached.contains(module->getNamedGlobal(name))});
   return mirrors;
