@@ -61,6 +61,14 @@ DEVICE_TEST(lanes_that_enter_a_loop_at_different_places_count_their_own_laps) {
     if (laps++ < three) goto top;)");
 }
 
+DEVICE_TEST(the_high_half_of_a_product_is_multiplied_as_such) {
+  // `data` holds ones, so the high half is 2 each time.
+  expectEveryoneGets(device, 3, R"(uint factor = 0xfffffffcu + three;
+    #pragma unroll 1
+    for (int n = 0; n < three; ++n)
+      result += (uint)((data[n] + 2ul) * factor >> 32) * 0xaaaaaaabu == 0x55555556u;)");
+}
+
 DEVICE_TEST(two_arguments_may_be_one_buffer_after_a_launch_in_which_they_were_not) {
   Kernel kernel = device.build(R"(kernel void k(global const int *in, global int *out) {
     int i = get_local_id(0), before = in[63 - i];

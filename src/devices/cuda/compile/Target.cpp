@@ -4,6 +4,7 @@
 #include "ir/Model.h"
 #include "support/Error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -32,6 +33,29 @@ const llvm::Target &backEnd() {
   const llvm::Target *found = TargetRegistry::lookupTarget(triple(), why);
   ensure(found != nullptr, why);
   return *found;
+}
+
+/// Spells `mov.b64 {low, high}, whole` with a shift, as NVIDIA's own compiler does. The assembler of
+/// CUDA 13.0 takes an unpacked half for the low one when it regroups products in a loop, as in `(a * b >> 32)
+/// * c`.
+std::string withoutUnpacking(StringRef ptx) {
+  std::string result;
+  raw_string_ostream stream(result);
+  for (StringRef line : split(ptx, '\n')) {
+    StringRef operands = line.ltrim();
+    if (!operands.consume_front("mov.b64 \t{")) {
+      stream << line << '\n';
+      continue;
+    }
+    auto [halves, whole] = operands.rtrim(';').split("}, ");
+    auto [low, high] = halves.split(", ");
+    if (low != "_")
+      stream << "\tcvt.u32.u64 \t" << low << ", " << whole << ";\n";
+    if (high != "_")
+      stream << "\t{ .reg .b64 high; shr.u64 high, " << whole << ", 32; cvt.u32.u64 " << high
+             << ", high; }\n";
+  }
+  return result;
 }
 
 } // namespace
@@ -71,7 +95,7 @@ std::string emitPtx(Module &module, TargetMachine &machine) {
   bool failed = machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   ensure(!failed, "LLVM cannot write PTX");
   passes.run(module);
-  return text.str().str();
+  return withoutUnpacking(text);
 }
 
 } // namespace picket::cuda

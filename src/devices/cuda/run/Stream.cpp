@@ -146,7 +146,7 @@ public:
   }
 
   void finish() override {
-    Gpu::Current current(gpu);
+    // Waiting needs no current context, since the stream knows its own.
     check(driver().cuStreamSynchronize(stream.handle), "finish the GPU's work");
     mailbox->collect();
   }
