@@ -62,8 +62,6 @@ TEST_F(OpenCl, a_context_hears_of_failures_and_outlives_its_objects) {
 }
 
 TEST_F(OpenCl, a_trap_fails_its_launch_and_not_the_process) {
-  if (ask<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE)
-    GTEST_SKIP() << "a trap may cost a GPU its context";
   cl_kernel kernel = build("kernel void k(global int *v) { if (*v < 0) __builtin_trap(); *v = 5; }");
   setArguments(kernel, upload({-1}));
   EXPECT_CL(launch(kernel, 1));
@@ -75,6 +73,8 @@ TEST_F(OpenCl, a_trap_fails_its_launch_and_not_the_process) {
 }
 
 TEST_F(OpenCl, an_exit_handler_can_still_build_and_launch) {
+  if (ask<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE)
+    GTEST_SKIP() << "NVIDIA's driver has exit handlers of its own";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   static std::function<int()> use;
   use = [&] { return resultOf(build("kernel void k(global int *out) { *out = 42; }")); };

@@ -40,10 +40,11 @@ unsigned copiesOfPlainLoop(Loop &loop, ScalarEvolution &evolution) {
   return partialCopies(loop, trips ? 8 : 4);
 }
 
-/// Such loops often switch between two buffers, whose addresses are constant in each copy.
+/// Such loops often switch between two buffers, whose addresses are constant in each copy. Short ones are
+/// left for LLVM to unroll completely.
 unsigned copiesOfLoopWithBarrier(Loop &loop, ScalarEvolution &evolution) {
-  bool fits =
-      loop.isInnermost() && hasInstruction(loop, meetsOthers) && evolution.getSmallConstantTripCount(&loop);
+  bool fits = loop.isInnermost() && hasInstruction(loop, meetsOthers) &&
+              evolution.getSmallConstantTripCount(&loop) > maxCompleteTrips;
   return fits ? partialCopies(loop, 4) : 0;
 }
 
