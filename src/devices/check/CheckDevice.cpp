@@ -23,6 +23,7 @@ struct Checker {
   const jit::HostTarget target = jit::HostTarget::fromSettings();
   std::mutex mutex;
   Buffers buffers;
+  std::vector<Event> events;
   Time now = 1;
 };
 
@@ -112,10 +113,13 @@ public:
     Run run({.sources = {*kernel.compiled->map, launch, checker.buffers, program.variables},
              .options = checker.options,
              .formats = program.formats,
+             .events = checker.events,
              .subGroupSize = kernel.facts.subGroupSize,
              .isChecked = checker.options.wantsKernel(kernel.signature.sourceName) ||
                           checker.options.wantsKernel(kernel.signature.name),
              .start = checker.now});
+    bool wasLong = false;
+    run.whileLong = [&] { reportSoFar(run, !std::exchange(wasLong, true)); };
     std::fenv_t callers;
     std::fegetenv(&callers);
     std::fesetenv(FE_DFL_ENV);
@@ -125,7 +129,7 @@ public:
       run.failure = std::current_exception();
     }
     std::fesetenv(&callers);
-    conclude(run);
+    conclude(run, wasLong);
   }
 
   void write(Address target, const void *source, size_t bytes) override {
@@ -150,7 +154,22 @@ public:
   }
 
 private:
-  void conclude(Run &run) {
+  Report findingsOf(const Run &run) const {
+    Report report = run.faults.report();
+    report.suppressed = std::erase_if(
+        report.findings, [&](const Finding &finding) { return checker.suppressions.covers(finding); });
+    return report;
+  }
+
+  /// In case the launch never ends. The counts come with its last report.
+  void reportSoFar(const Run &run, bool isFirst) const {
+    Report report{.findings = findingsOf(run).findings, .unfinishedLaunches = isFirst ? 1 : 0};
+    for (Finding &finding : report.findings)
+      finding.count = 0;
+    checker.listener(report);
+  }
+
+  void conclude(Run &run, bool wasLong) {
     checker.now = run.history.now() + 1;
     run.hideProgress();
     if (run.halted)
@@ -159,9 +178,9 @@ private:
       std::fwrite(run.output.data(), 1, run.output.size(), stdout);
       std::fflush(stdout);
     }
-    Report report = run.faults.finish();
-    report.suppressed = std::erase_if(
-        report.findings, [&](const Finding &finding) { return checker.suppressions.covers(finding); });
+    Report report = findingsOf(run);
+    (run.isChecked ? report.checkedLaunches : report.skippedLaunches) = 1;
+    report.unfinishedLaunches = wasLong ? -1 : 0;
     checker.listener(report);
     if (run.failure)
       std::rethrow_exception(run.failure);

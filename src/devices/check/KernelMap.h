@@ -56,8 +56,9 @@ struct Site {
   const Place *place = nullptr;
   std::string variable;
   bool mayHoldPadding = false; ///< A store of which some bytes or bits need not have been written.
-  bool holdsMeeting = false;   ///< A loop in which work-items meet, so that its lanes go round together.
-  ScalarType type;             ///< Of an atomic or collective, or the size of what a copy moves.
+  bool isResultUsed = false;
+  bool holdsMeeting = false; ///< A loop in which work-items meet, so that its lanes go round together.
+  ScalarType type;           ///< Of an atomic or collective, or the size of what a copy moves.
   ir::AtomicOp atomic{};
   ir::Who who{};
   ir::CollectiveOp collective{};

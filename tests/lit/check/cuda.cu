@@ -51,6 +51,28 @@ __global__ void message(int *data) {
 }
 #endif
 
+// The last ticket's thread may reset the counter. No scope of `__syncthreads` can stand in for its fence.
+// RUN: %{check} last_block --strict "-DACQUIRE=__threadfence()"
+// RUN: not %{check} last_block -DACQUIRE= 2>&1 | FileCheck %s --check-prefix=LAST
+// LAST: [missing-acquire]
+// LAST: 1 finding in
+#ifdef ACQUIRE
+__global__ void last_block(int *data) {
+  __shared__ bool isLast;
+  if (threadIdx.x == 0) {
+    data[1 + blockIdx.x] = 1;
+    __threadfence();
+    isLast = atomicAdd(data, 1) == gridDim.x - 1;
+    ACQUIRE;
+  }
+  __syncthreads();
+  if (isLast && threadIdx.x == 0) {
+    data[3] = data[1];
+    *data = 0;
+  }
+}
+#endif
+
 // Neither a bit-field's neighbours nor a class's padding need have been written.
 // RUN: picket check %s -a out=char:unwritten:256 --grid 1 --block 4 --kernel fields --strict
 struct Flags { unsigned low : 3, high : 5; };

@@ -142,8 +142,11 @@ void Rewriter::visitAtomic(ir::AtomicCall &call) {
 
   Operands operands =
       target(call.pointer(), call, usageOf(call.op() != ir::AtomicOp::Load, Align(bytes), bytes));
-  operands.append({emitter.getInt32(sites.add(
-                       {.kind = SiteKind::Atomic, .type = scalarTypeOf(type), .atomic = call.op()}, call)),
+  operands.append({emitter.getInt32(sites.add({.kind = SiteKind::Atomic,
+                                               .isResultUsed = !call.use_empty(),
+                                               .type = scalarTypeOf(type),
+                                               .atomic = call.op()},
+                                              call)),
                    emitter.getInt64(bytes), call.getArgOperand(ir::AtomicCall::OrderOperand),
                    call.getArgOperand(ir::AtomicCall::FailureOrderOperand),
                    call.getArgOperand(ir::AtomicCall::ScopeOperand)});

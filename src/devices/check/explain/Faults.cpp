@@ -144,7 +144,7 @@ void Faults::stepLimit(const Item &item, SiteId loop) {
 void Faults::lanesSpin(const Item &spinner, const Item &writer, SiteId write) {
   if (Finding *finding = meet(Kind::ProgressAssumption, spinner.lastRead, write)) {
     finding->message = formatv("lanes of one {0} wait for each other", narrator.words.subGroup);
-    finding->advice = "this hangs where lanes run in lockstep, as on the cpu device";
+    finding->advice = "this may hang on a device that runs its lanes in lockstep";
     narrator.blame(*finding, spinner.lastRead, narrator.who(spinner.id) + " spins here");
     narrator.blame(*finding, write, "until " + narrator.some(writer.id, 1) + " writes here");
   }
@@ -153,7 +153,7 @@ void Faults::lanesSpin(const Item &spinner, const Item &writer, SiteId write) {
 void Faults::meetApart(const Item &first, const Item &other) {
   if (Finding *finding = meet(Kind::ProgressAssumption, run.idOf(*first.site), run.idOf(*other.site))) {
     finding->message = formatv("lanes of one {0} meet at different calls", narrator.words.subGroup);
-    finding->advice = "this fails where lanes run in lockstep, as on the cpu device";
+    finding->advice = "this may fail on a device that runs its lanes in lockstep";
     for (const Item *item : {&first, &other})
       narrator.blame(*finding, run.idOf(*item->site), narrator.who(item->id) + " waits here");
   }
@@ -174,20 +174,19 @@ std::string Faults::describeTrap(const Item &item, SiteId site) const {
                  at.line ? formatv(", at {0}:{1}", at.file, at.line).str() : "");
 }
 
-Report Faults::finish() {
+Report Faults::report() const {
   Report report;
-  (run.isChecked ? report.checkedLaunches : report.skippedLaunches) = 1;
   std::set<ObjectId> raced;
   for (const Race &race : run.races.all()) {
     report.add(describeRace(run, race));
     if (race.severity == Severity::Error)
       raced.insert(race.object);
   }
-  for (Entry &entry : entries) {
+  for (const Entry &entry : entries) {
     // A read that comes too early is one fault, and the race says how to mend it.
     bool followsFromRace = entry.unwritten && raced.contains(*entry.unwritten);
     if (entry.endedLaunch || (run.isChecked && run.options.wants(entry.finding.kind) && !followsFromRace))
-      report.add(std::move(entry.finding));
+      report.add(entry.finding);
   }
   return report;
 }

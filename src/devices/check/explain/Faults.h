@@ -34,8 +34,8 @@ public:
 
   std::string describeTrap(const Item &item, SiteId site) const;
 
-  /// With the races, and without what the options leave out.
-  Report finish();
+  /// All so far, with the races and without what the options leave out. It counts no launch.
+  Report report() const;
 
 private:
   struct Entry {

@@ -32,12 +32,12 @@ constexpr std::array<Remedy, 9> remedies{{
 /// Beyond this many replayed events, a launch examines only the first conflict of each race.
 constexpr uint64_t replayBudget = 4'000'000;
 
-unsigned changesFor(const Event &event) {
+unsigned changesFor(const Event &event, bool barriersHaveScopes) {
   bool fences = event.isBarrier() || event.kind == EventKind::Fence;
   unsigned changes = 0;
   if (fences && event.spaces != ir::OrdersBoth)
     changes |= NameSpaces;
-  if ((fences || event.isAtomic()) && event.scope < Scope::Device)
+  if ((event.isBarrier() ? barriersHaveScopes : fences || event.isAtomic()) && event.scope < Scope::Device)
     changes |= WidenScope;
   return changes | (event.writesAtomically() ? AddRelease : 0U) | (event.readsAtomically() ? AddAcquire : 0U);
 }
@@ -53,13 +53,15 @@ Event fenceBeside(const Event &atomic, MemoryOrder order) {
 } // namespace
 
 struct CauseFinder::Repair {
-  explicit Repair(const Remedy &remedy) : remedy(remedy) {}
+  Repair(const Remedy &remedy, const HappensBefore::Rules &rules)
+      : remedy(remedy), barriersHaveScopes(rules.barriersHaveScopes) {}
 
   Remedy remedy;
+  bool barriersHaveScopes;
   llvm::DenseMap<SiteId, unsigned> takenBack;
 
   unsigned changesTo(const Event &event) const {
-    return changesFor(event) & remedy.changes & ~takenBack.lookup(event.site);
+    return changesFor(event, barriersHaveScopes) & remedy.changes & ~takenBack.lookup(event.site);
   }
 };
 
@@ -147,7 +149,8 @@ void CauseFinder::examine(const Conflict &conflict, Diagnosis &diagnosis) {
   size_t index = diagnosis.remedy;
   // Atomics whose scopes include each other need no order.
   auto needsNoOrder = [&] { return conflict.bothAtomic && remedies[index].changes == WidenScope; };
-  while (index < remedies.size() && !needsNoOrder() && !orders(Repair(remedies[index]), slice, conflict))
+  while (index < remedies.size() && !needsNoOrder() &&
+         !orders(Repair(remedies[index], rules), slice, conflict))
     ++index;
   if (diagnosis.examined && index == diagnosis.remedy)
     return;
@@ -156,7 +159,7 @@ void CauseFinder::examine(const Conflict &conflict, Diagnosis &diagnosis) {
   if (index < remedies.size()) {
     diagnosis.cause = remedies[index].cause;
     if (!needsNoOrder())
-      diagnosis.steps = minimize(Repair(remedies[index]), slice, conflict);
+      diagnosis.steps = minimize(Repair(remedies[index], rules), slice, conflict);
     return;
   }
   for (const auto &[time, event] : slice)

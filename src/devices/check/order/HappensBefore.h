@@ -37,6 +37,7 @@ public:
     bool hasAcquireFences = true;
     /// The fences of a barrier at device scope cover what the whole group did, not just each work-item's own.
     bool barriersFenceTogether = true;
+    bool barriersHaveScopes = true; ///< The language lets a repair widen one.
   };
 
   /// What one work-item knew of one space at one time.

@@ -6,7 +6,10 @@ namespace picket::check {
 /// The latest events of a launch, and the clock that counts them.
 class History {
 public:
-  explicit History(Time start) : start(start), next(start) {}
+  /// `storage` may be an earlier launch's, whose pages are at hand.
+  History(Time start, std::vector<Event> &storage) : start(start), next(start), events(storage) {
+    events.clear();
+  }
 
   Time now() const { return next; }
 
@@ -27,7 +30,7 @@ private:
 
   Time start;
   Time next;
-  std::vector<Event> events;
+  std::vector<Event> &events;
 };
 
 } // namespace picket::check

@@ -76,6 +76,7 @@ struct Report {
   std::vector<Finding> findings; ///< With the warnings.
   uint64_t checkedLaunches = 0;
   uint64_t skippedLaunches = 0;
+  int64_t unfinishedLaunches = 0; ///< A long launch adds one while it runs, and takes it back at its end.
   uint64_t suppressed = 0;
 
   /// Merges a finding with an earlier one of the same fault. True if there was none.

@@ -25,6 +25,9 @@ Report readJournal(const std::string &path) {
   for (std::string line; std::getline(file, line);)
     if (std::optional<Report> report = parseJson(line))
       merged.add(*report);
+  // A launch counts its faults only at its end.
+  for (Finding &finding : merged.findings)
+    finding.count = std::max<uint64_t>(finding.count, 1);
   return merged;
 }
 

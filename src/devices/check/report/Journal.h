@@ -1,6 +1,6 @@
 #pragma once
 // How the processes of a checked command give their findings to one report. Each appends a line of JSON after
-// every launch, so a crash loses nothing but the launch that it interrupts.
+// every launch, and now and then during a long one, so that a crash or a time-out loses little.
 
 #include "devices/check/report/Finding.h"
 

@@ -122,6 +122,7 @@ std::string toJson(const Report &report, bool indented) {
                             {"warnings", std::move(warnings)},
                             {"checked_launches", report.checkedLaunches},
                             {"skipped_launches", report.skippedLaunches},
+                            {"unfinished_launches", report.unfinishedLaunches},
                             {"suppressed", report.suppressed}},
                indented);
 }
@@ -136,7 +137,8 @@ std::optional<Report> parseJson(std::string_view text) {
   std::vector<Finding> warnings;
   if (!(in && in.map("findings", report.findings) && in.map("warnings", warnings) &&
         in.map("checked_launches", report.checkedLaunches) &&
-        in.map("skipped_launches", report.skippedLaunches) && in.map("suppressed", report.suppressed)))
+        in.map("skipped_launches", report.skippedLaunches) && in.map("suppressed", report.suppressed) &&
+        in.map("unfinished_launches", report.unfinishedLaunches)))
     return std::nullopt;
   for (Finding &warning : warnings) {
     warning.isWarning = true;

@@ -116,13 +116,14 @@ std::string toText(const Finding &finding, bool colour) {
     out.note(at);
   if (!finding.advice.empty())
     out.remark(out.paint(green, finding.advice));
-  out.remark(formatv("in kernel '{0}', {1}", finding.kernel, counted(finding.count, "time", "times")));
+  out.remark(formatv("in kernel '{0}'{1}", finding.kernel,
+                     finding.count > 1 ? formatv(", {0:N} times", finding.count).str() : ""));
   return out.text + "\n";
 }
 
 std::string summarize(const Report &report, bool colour) {
   Printer out(colour);
-  if (report.checkedLaunches == 0 && report.findings.empty())
+  if (report.checkedLaunches == 0 && report.unfinishedLaunches == 0 && report.findings.empty())
     return out.paint(red, "picket check: NO KERNEL WAS CHECKED: ") +
            (report.skippedLaunches
                 ? "--kernel matches none of the " + counted(report.skippedLaunches, "launch", "launches")
@@ -134,6 +135,8 @@ std::string summarize(const Report &report, bool colour) {
   if (size_t warnings = report.warningCount())
     text += " and " + out.paint(magenta, counted(warnings, "warning", "warnings"));
   text += " in " + counted(report.checkedLaunches, "launch", "launches");
+  if (report.unfinishedLaunches > 0)
+    text += ", " + out.paint(red, formatv("{0:N} more cut short", report.unfinishedLaunches));
   if (report.skippedLaunches)
     text += formatv(", {0:N} more not checked", report.skippedLaunches);
   if (report.suppressed)

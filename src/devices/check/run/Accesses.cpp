@@ -2,6 +2,9 @@
 
 #include "devices/check/run/Arithmetic.h"
 
+#include <llvm/Support/Endian.h>
+
+namespace endian = llvm::support::endian;
 using picket::ir::AtomicOp;
 using picket::ir::MemoryOrder;
 using picket::ir::Scope;
@@ -11,12 +14,13 @@ namespace {
 
 std::byte *pointer(Address address) { return reinterpret_cast<std::byte *>(address); }
 
-bool isWritten(std::byte bits) { return bits == std::byte{0}; }
+bool isSolid(std::byte bits) { return bits == std::byte{0}; }
 
 ItemId actorOf(const Item &item, const AsyncCopy *copy) { return copy ? *copy->id : item.id; }
 
 /// Settles the target's region. False, with a finding, if the access must not be carried out.
-bool admit(Item &item, Target &target, AccessClass access, const AsyncCopy *copy = nullptr) {
+[[gnu::always_inline]] inline bool admit(Item &item, Target &target, AccessClass access,
+                                         const AsyncCopy *copy = nullptr) {
   Region *region = target.region;
   if (!region->shadow)
     if (Region &found = locate(item, target.address); found.shadow)
@@ -39,7 +43,10 @@ void track(Item &item, const Target &target, Record record, const AsyncCopy *cop
   if ((target.address | target.bytes) % (1U << shadow.cellShift) != 0)
     return run.faults.misaligned(record, *target.region, target.address);
   const std::byte *value = record.access() == AccessClass::Write ? group.mailbox.value.data() : nullptr;
-  if (run.races.check({record, &group, target.region, target.address, target.bytes, value, copy}))
+  // In CUDA, the thread that has drawn the last ticket may reset the counter with a plain store.
+  bool follows = run.map.volatileIsAtomic && value && item.lastReadFrom == target.address;
+  if (run.races.check({record, &group, target.region, target.address, target.bytes, value, copy,
+                       follows ? item.observedUntil : 0}))
     run.record(group, {target.address, item.id, target.site, EventKind::PlainStore});
 }
 
@@ -56,7 +63,7 @@ void readValue(Item &item, const Target &target) {
   else
     shadow.buffer->readUnwritten(target.address, unwritten.data(), target.bytes);
 
-  auto first = std::ranges::find_if_not(unwritten, isWritten);
+  auto first = std::ranges::find_if_not(unwritten, isSolid);
   if (first == unwritten.end())
     return;
   offset += first - unwritten.begin();
@@ -73,12 +80,12 @@ void writeValue(Item &item, const Target &target, ItemId actor) {
   const Shadow &shadow = *target.region->shadow;
   std::span unwritten(mailbox.unwritten.data(), target.bytes);
   std::memcpy(pointer(target.address), mailbox.value.data(), target.bytes);
-  bool isWhole = std::ranges::all_of(unwritten, isWritten);
+  bool isWhole = std::ranges::all_of(unwritten, isSolid);
   if (!shadow.buffer) {
     size_t offset = target.address - target.region->base;
     std::ranges::copy(unwritten, shadow.unwritten + offset);
     for (size_t index = 0; !isWhole && index < target.bytes; ++index)
-      if (!isWritten(unwritten[index]))
+      if (!isSolid(unwritten[index]))
         shadow.origins[(offset + index) / sizeof(Origin)] = mailbox.origin;
     return;
   }
@@ -97,7 +104,8 @@ void clearMailbox(Item &item) {
   mailbox.unwritten = {};
 }
 
-void noteWaitingRead(Item &item, const Target &target) {
+void noteWaitingRead(Item &item, const Target &target, Time observedUntil = 0) {
+  item.observedUntil = observedUntil;
   item.lastRead = target.site;
   item.lastReadFrom = target.address;
 }
@@ -124,16 +132,25 @@ void synchronize(Item &item, const Target &target, EventKind kind, MemoryOrder o
                                       {target.address, item.id, target.site, kind, space, order, scope});
   AccessClass access(kind == EventKind::AtomicLoad ? AccessClass::AtomicRead : AccessClass::AtomicWrite,
                      isLegacy ? AccessClass::legacyScope : scope);
-  track(item, target, Record(item.id, time, target.site, access));
+  Record record(item.id, time, target.site, access);
+  if (const Shadow &shadow = *target.region->shadow;
+      shadow.writes && !trackQuickly(item, shadow, target.address, target.bytes, record))
+    track(item, target, record);
 }
 
 bool isAtomicWhenVolatile(const Item &item, const Target &target) {
   return item.group().run.map.volatileIsAtomic && target.region->space == ir::GlobalSpace;
 }
 
-uint64_t &word(std::array<std::byte, Mailbox::capacity> &bytes, size_t index) {
-  return reinterpret_cast<uint64_t *>(bytes.data())[index];
+using Bytes = std::array<std::byte, Mailbox::capacity>;
+
+/// Reads no more than was stored, which a processor can forward at once.
+uint64_t take(const Bytes &bytes, size_t size, size_t offset = 0) {
+  const std::byte *at = bytes.data() + offset;
+  return size == 4 ? endian::read32le(at) : size == 8 ? endian::read64le(at) : endian::read16le(at);
 }
+
+void put(Bytes &bytes, uint64_t value) { endian::write64le(bytes.data(), value); }
 
 } // namespace
 
@@ -227,17 +244,19 @@ void atomic(Item &item, Target target, AtomicOperands operands) {
   if (!admit(item, target, op == AtomicOp::Load ? AccessClass::AtomicRead : AccessClass::AtomicWrite))
     return clearMailbox(item);
 
-  uint64_t bits = allBits(site.type);
-  uint64_t value = word(mailbox.value, 0) & bits;
-  uint64_t expected = word(mailbox.value, 1) & bits;
-  uint64_t valueUnwritten = word(mailbox.unwritten, 0) & bits;
+  uint64_t value = take(mailbox.value, target.bytes);
+  uint64_t expected = take(mailbox.value, target.bytes, sizeof(uint64_t));
+  uint64_t valueUnwritten = take(mailbox.unwritten, target.bytes);
   Origin valueOrigin = mailbox.origin;
-  if (op != AtomicOp::Store) {
+  bool isPlainWord = target.bytes == 4 && valueUnwritten == 0 && isWritten<4>(*target.region, target.address);
+  if (isPlainWord)
+    readWritten<4>(mailbox, target.address);
+  else if (op != AtomicOp::Store)
     readValue(item, target);
-    noteWaitingRead(item, target);
-  }
-  uint64_t old = word(mailbox.value, 0) & bits;
-  uint64_t oldUnwritten = word(mailbox.unwritten, 0) & bits;
+  if (op != AtomicOp::Store)
+    noteWaitingRead(item, target, site.isResultUsed ? item.group().run.history.now() + 1 : 0);
+  uint64_t old = take(mailbox.value, target.bytes);
+  uint64_t oldUnwritten = take(mailbox.unwritten, target.bytes);
   Origin oldOrigin = mailbox.origin;
 
   bool fails = op == AtomicOp::CompareExchange && old != expected;
@@ -251,13 +270,16 @@ void atomic(Item &item, Target target, AtomicOperands operands) {
     return;
 
   bool dependsOnOld = op > AtomicOp::Exchange && oldUnwritten != 0;
-  word(mailbox.value, 0) = update(op, site.type, old, value);
-  word(mailbox.unwritten, 0) = dependsOnOld ? bits : valueUnwritten;
+  put(mailbox.value, update(op, site.type, old, value));
+  put(mailbox.unwritten, dependsOnOld ? allBits(site.type) : valueUnwritten);
   mailbox.origin = dependsOnOld ? oldOrigin : valueOrigin;
   noteSignal(item, target);
-  writeValue(item, target, item.id);
-  word(mailbox.value, 0) = old;
-  word(mailbox.unwritten, 0) = oldUnwritten;
+  if (isPlainWord)
+    std::memcpy(pointer(target.address), mailbox.value.data(), 4);
+  else
+    writeValue(item, target, item.id);
+  put(mailbox.value, old);
+  put(mailbox.unwritten, oldUnwritten);
   mailbox.origin = oldOrigin;
 }
 

@@ -4,6 +4,8 @@
 
 #include "devices/check/run/Run.h"
 
+#include <bit>
+
 namespace picket::check {
 
 /// The region of a pointer whose origin the code does not show.
@@ -43,7 +45,7 @@ inline bool holds(const Region &region, Address address, size_t bytes) {
   return bytes <= region.bytes && address - region.base <= region.bytes - bytes;
 }
 
-// The rest is `load` and `store` for one size, with a short path for an access that is plainly in order.
+// The rest is short paths for an access of one size that is plainly in order.
 
 template <size_t Bytes>
 bool isZero(const std::byte *bytes) {
@@ -51,39 +53,51 @@ bool isZero(const std::byte *bytes) {
   return std::memcmp(bytes, zeros.data(), Bytes) == 0;
 }
 
-template <size_t Bytes, AccessClass::Kind Kind>
-bool trackQuickly(const Item &item, const Shadow &shadow, Address address, SiteId site) {
-  if (!shadow.writes)
-    return true;
-  if (Bytes != size_t{1} << shadow.cellShift || address % Bytes != 0)
-    return false;
-  const Run &run = item.group().run;
-  size_t cell = address / Bytes - shadow.firstCell;
-  Space space = shadow.buffer ? Global : Local;
-  Record record(item.id, run.history.now(), site, Kind);
-  return Kind == AccessClass::Read ? run.races.readQuickly(item, shadow, cell, space, record)
-                                   : run.races.writeQuickly(item, shadow, cell, space, record);
+template <size_t Bytes>
+bool isWritten(const Region &region, Address address) {
+  const Shadow &shadow = *region.shadow;
+  return shadow.buffer ? shadow.buffer->isWritten(address, Bytes)
+                       : isZero<Bytes>(shadow.unwritten + (address - region.base));
 }
 
 template <size_t Bytes>
-void loadFixed(Item &item, Region *region, Address address, SiteId site) {
-  const Shadow *shadow = region->shadow;
-  if (!holds(*region, address, Bytes) ||
-      !(shadow->buffer ? shadow->buffer->isWritten(address, Bytes)
-                       : isZero<Bytes>(shadow->unwritten + (address - region->base))) ||
-      !trackQuickly<Bytes, AccessClass::Read>(item, *shadow, address, site))
-    return load(item, {region, address, Bytes, site});
-  Mailbox &mailbox = item.groupState->mailbox;
+void readWritten(Mailbox &mailbox, Address address) {
   std::memcpy(mailbox.value.data(), reinterpret_cast<const void *>(address), Bytes);
   std::memset(mailbox.unwritten.data(), 0, Bytes);
 }
 
+[[gnu::always_inline]] inline bool trackQuickly(const Item &item, const Shadow &shadow, Address address,
+                                                size_t bytes, Record record) {
+  if (bytes != size_t{1} << shadow.cellShift || (address & (bytes - 1)) != 0)
+    return false;
+  const Races &races = item.group().run.races;
+  size_t cell = (address >> std::countr_zero(bytes)) - shadow.firstCell;
+  Space space = shadow.buffer ? Global : Local;
+  return record.access() == AccessClass::Write ? races.writeQuickly(item, shadow, cell, space, record)
+                                               : races.shareQuickly(item, shadow, cell, space, record);
+}
+
+[[gnu::always_inline]] inline bool trackQuickly(const Item &item, const Target &target, AccessClass access) {
+  const Shadow &shadow = *target.region->shadow;
+  return !shadow.writes || trackQuickly(item, shadow, target.address, target.bytes,
+                                        Record(item.id, item.group().run.history.now(), target.site, access));
+}
+
 template <size_t Bytes>
-void storeFixed(Item &item, Region *region, Address address, SiteId site) {
+[[gnu::always_inline]] inline void loadFixed(Item &item, Region *region, Address address, SiteId site) {
+  if (holds(*region, address, Bytes) && isWritten<Bytes>(*region, address) &&
+      trackQuickly(item, {region, address, Bytes, site}, AccessClass::Read)) [[likely]]
+    readWritten<Bytes>(item.groupState->mailbox, address);
+  else
+    load(item, {region, address, Bytes, site});
+}
+
+template <size_t Bytes>
+[[gnu::always_inline]] inline void storeFixed(Item &item, Region *region, Address address, SiteId site) {
   const Shadow *shadow = region->shadow;
   const Mailbox &mailbox = item.groupState->mailbox;
   if (!holds(*region, address, Bytes) || shadow->isConstant || !isZero<Bytes>(mailbox.unwritten.data()) ||
-      !trackQuickly<Bytes, AccessClass::Write>(item, *shadow, address, site))
+      !trackQuickly(item, {region, address, Bytes, site}, AccessClass::Write)) [[unlikely]]
     return store(item, {region, address, Bytes, site});
   std::memcpy(reinterpret_cast<void *>(address), mailbox.value.data(), Bytes);
   if (!shadow->buffer)

@@ -29,6 +29,8 @@ Severity severityOf(const Access &access, Address cell, Record old, Scope distan
 bool Races::isKnown(const Access &access, Record old) const {
   if (old.time() < access.region->shadow->since || old.item() == access.record.item())
     return true;
+  if (old.time() < access.observedUntil && old.access().kind() == AccessClass::AtomicWrite)
+    return true;
   if (!access.copy)
     return order.isKnown(*access.group->order, access.record.item(), access.space(), old.epoch());
   // What the group had settled at the first call, it had settled at all of them.

@@ -49,6 +49,7 @@ struct Access {
   size_t bytes = 0;
   const std::byte *value = nullptr; ///< That a plain write is about to store.
   const AsyncCopy *copy = nullptr;  ///< If that makes the access.
+  Time observedUntil = 0;           ///< The cell's atomic writes before this are known, whatever their order.
 
   Space space() const { return region->space == ir::LocalSpace ? Local : Global; }
 };
@@ -62,9 +63,10 @@ public:
   /// For an access to whole cells of a region that has any. True if a plain write replaces an atomic one.
   bool check(const Access &access);
 
-  /// What `check` does for the commonest accesses: a plain one to one cell, which a barrier has ordered after
-  /// all that it conflicts with. False, with nothing done, for the others.
-  bool readQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space, Record record) const;
+  /// What `check` does for the commonest accesses: one to a single cell, which a barrier has ordered after
+  /// all that it conflicts with. The first is for reads and atomics. False, with nothing done, for the
+  /// others.
+  bool shareQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space, Record record) const;
   bool writeQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space, Record record) const;
 
   auto all() const { return llvm::make_second_range(races); }
@@ -107,11 +109,13 @@ private:
   std::set<ObjectId> crossing;
 };
 
-inline bool Races::readQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space,
-                               Record record) const {
+[[gnu::always_inline]] inline bool Races::shareQuickly(const Item &item, const Shadow &shadow, size_t cell,
+                                                       Space space, Record record) const {
+  AccessClass access = record.access();
   RecordPair &pair = shadow.others[cell];
-  if (!isSettled(item, shadow, space, shadow.writes[cell]) ||
-      (pair[0].access() != AccessClass::Read && pair[0].time() >= shadow.since))
+  if ((access.writes() && access.scope() < (space == Local ? ir::Scope::WorkGroup : ir::Scope::Device)) ||
+      !isSettled(item, shadow, space, shadow.writes[cell]) ||
+      (pair[0].access() != access && pair[0].time() >= shadow.since))
     return false;
   if (isSettled(item, shadow, space, pair[0]))
     pair[0] = record;
@@ -124,8 +128,8 @@ inline bool Races::readQuickly(const Item &item, const Shadow &shadow, size_t ce
   return true;
 }
 
-inline bool Races::writeQuickly(const Item &item, const Shadow &shadow, size_t cell, Space space,
-                                Record record) const {
+[[gnu::always_inline]] inline bool Races::writeQuickly(const Item &item, const Shadow &shadow, size_t cell,
+                                                       Space space, Record record) const {
   if (!isSettled(item, shadow, space, shadow.writes[cell]))
     return false;
   if (RecordPair &pair = shadow.others[cell]; pair[0].time() >= shadow.since) {

@@ -16,14 +16,15 @@ HappensBefore::Rules rulesFor(const KernelMap &map, const Geometry &geometry) {
           .scopes = map.scopes,
           .unifiedSpaces = map.unifiedSpaces,
           .hasAcquires = map.hasAtomics && map.hasAcquires,
-          .hasAcquireFences = map.hasAcquireFences};
+          .hasAcquireFences = map.hasAcquireFences,
+          .barriersHaveScopes = map.language != Language::Cuda};
 }
 
 } // namespace
 
 Run::Run(const Setup &setup)
     : map(setup.sources.map), options(setup.options), formats(setup.formats), isChecked(setup.isChecked),
-      geometry(setup.sources.launch, setup.subGroupSize), history(setup.start),
+      geometry(setup.sources.launch, setup.subGroupSize), history(setup.start, setup.events),
       order(rulesFor(map, geometry)),
       memory(setup.sources, isChecked && options.wants(Kind::DataRace), setup.start),
       races(order, history, rulesFor(map, geometry),
@@ -34,6 +35,11 @@ void Run::showProgress() {
   auto now = std::chrono::steady_clock::now();
   if (now - startedAt < 2s)
     return;
+  if (now - reportedAt >= 2s) {
+    reportedAt = now;
+    hideProgress();
+    whileLong();
+  }
   static const bool isTerminal = isatty(STDERR_FILENO) != 0;
   if (isTerminal ? shownAt && now - *shownAt < 200ms : now - shownAt.value_or(startedAt) < 15s)
     return;

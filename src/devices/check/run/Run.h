@@ -16,6 +16,7 @@ struct Run {
     LaunchMemory::Sources sources;
     const Options &options;
     const ir::PrintFormats &formats;
+    std::vector<Event> &events;
     unsigned subGroupSize = 0;
     bool isChecked = true; ///< Otherwise only a fault that ends the launch is reported.
     Time start = 0;        ///< Later than every record of earlier launches.
@@ -26,7 +27,8 @@ struct Run {
   /// Returns the event's time.
   Time record(Group &group, const Event &event) {
     Time time = history.append(event);
-    order.apply(*group.order, event, time);
+    if (map.hasAcquires || !event.isAtomic())
+      order.apply(*group.order, event, time);
     return time;
   }
 
@@ -55,9 +57,11 @@ struct Run {
   bool halted = false;        ///< The launch ends early.
   std::exception_ptr failure; ///< A trap, or an error inside a hook.
   std::string output;
+  std::function<void()> whileLong; ///< Called every few seconds.
 
 private:
   std::chrono::steady_clock::time_point startedAt = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point reportedAt = startedAt;
   std::optional<std::chrono::steady_clock::time_point> shownAt;
 };
 

@@ -116,6 +116,7 @@ private:
       item.id = next++;
       item.status = Status::Ready;
       item.copiesStarted = 0;
+      item.observedUntil = 0;
     }
   }
 

@@ -43,6 +43,7 @@ struct Item : ItemState {
   uint32_t copiesStarted = 0;
   SiteId lastRead = 0; ///< Its latest atomic or volatile read.
   Address lastReadFrom = 0;
+  Time observedUntil = 0; ///< Just after that read, if it was an atomic whose result is used.
 };
 
 /// An `async_work_group_copy` that at least one work-item has called.
