@@ -7,6 +7,7 @@
 #include "devices/check/report/Suppressions.h"
 #include "support/Error.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileUtilities.h>
 
 #include <bit>
@@ -106,6 +107,14 @@ class Check : public Command {
   }
 
   int launchFile() {
+    // What the kernel prints must not get into a report on standard output.
+    int reportStream = dup(STDOUT_FILENO);
+    llvm::scope_exit restore([&] {
+      dup2(reportStream, STDOUT_FILENO);
+      close(reportStream);
+    });
+    if (format != "text" && output.empty())
+      dup2(STDERR_FILENO, STDOUT_FILENO);
     try {
       launch.run();
       return 0;
@@ -139,6 +148,10 @@ class Check : public Command {
       wrongCall("--kernel can name only one kernel of a file");
     if (command.empty() && !options.kernels.empty())
       launch.file.kernel = std::exchange(options.kernels, {}).front();
+    if (!command.empty() && !(launch.global.empty() && launch.grid.empty() && launch.arguments.empty()))
+      wrongCall("--global, --grid and --arg go with a FILE, not with a command");
+    if (std::filesystem::is_directory(output))
+      wrongCall("cannot write '" + output + "': it is a folder");
     exportOptions();
     // A long check must not end in a report that has nowhere to go.
     if (std::filesystem::path folder = std::filesystem::absolute(output.empty() ? "-" : output).parent_path();

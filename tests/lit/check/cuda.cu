@@ -73,6 +73,24 @@ __global__ void last_block(int *data) {
 }
 #endif
 
+// Across `__syncthreads`, each thread's fence serves the leader's atomic.
+// RUN: %{check} all_fence --strict -DFENCING=32
+// RUN: not %{check} all_fence -DFENCING=31 2>&1 | FileCheck %s --check-prefix=ALL
+// ALL: [missing-release]
+// ALL: written by thread 31 of block 0
+#ifdef FENCING
+__global__ void all_fence(int *data) {
+  data[32 + blockIdx.x * 32 + threadIdx.x] = 1;
+  if (threadIdx.x < FENCING)
+    __threadfence();
+  __syncthreads();
+  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(data, 1) == gridDim.x - 1)) {
+    __threadfence();
+    data[96 + threadIdx.x] = data[32 + threadIdx.x];
+  }
+}
+#endif
+
 // Neither a bit-field's neighbours nor a class's padding need have been written.
 // RUN: picket check %s -a out=char:unwritten:256 --grid 1 --block 4 --kernel fields --strict
 struct Flags { unsigned low : 3, high : 5; };

@@ -50,6 +50,13 @@ private:
                                                           : Cause::NoSynchronization;
   }
 
+  /// Such as `count++` by all, which leaves no room for a barrier.
+  bool isOneStatement() const {
+    const Place *earlier = run.map.sites[race.earlier.site()].place;
+    return earlier->line != 0 && earlier == run.map.sites[race.later.site()].place &&
+           race.earlier.time() == race.later.time();
+  }
+
   size_t neededScope(Scope present) const {
     return static_cast<size_t>(present < distance ? distance : Scope::Device) -
            static_cast<size_t>(Scope::SubGroup);
@@ -102,11 +109,14 @@ private:
       result.advice =
           formatv("call wait_group_events before using a copy's memory, and {0} before starting the copy",
                   words.groupBarriers.at(race.space));
-    } else if (race.earlier.site() == race.later.site() && race.earlier.time() == race.later.time()) {
+    } else if (isOneStatement()) {
       result.advice = formatv("give each {0} its own element, or use an atomic", words.item);
     } else if (result.cause == Cause::LockstepAssumption) {
       result.advice = formatv("the lanes of a {0} need not run in lockstep: put {1} between the accesses",
                               words.subGroup, words.subGroupBarriers.at(race.space));
+    } else if (distance == Scope::Device &&
+               race.earlier.access().isAtomic() != race.later.access().isAtomic()) {
+      result.advice = "make the plain access atomic too";
     } else if (distance == Scope::Device) {
       result.advice =
           formatv("no barrier orders different {0}s: use atomics that release and acquire, or two launches",
