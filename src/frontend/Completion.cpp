@@ -10,6 +10,7 @@
 #include "ir/Verifier.h"
 #include "support/Error.h"
 
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 using namespace llvm;
@@ -43,6 +44,18 @@ void replaceCalls(Module &module, StringRef name, function_ref<void(CallInst &)>
     callee->eraseFromParent();
 }
 
+/// `asm volatile("" ::: "memory")` only holds the optimizer back, and so does a fence that orders nothing.
+void lowerCompilerBarriers(Function &function) {
+  for (CallInst *call : ir::collect<CallInst>(function)) {
+    const auto *assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
+    if (!assembly || !assembly->getAsmString().trim().empty() || !call->use_empty())
+      continue;
+    IRBuilder<> builder(call);
+    ir::FenceCall::create(builder, ir::MemoryOrder::Relaxed, ir::Scope::WorkItem, ir::OrdersNothing);
+    call->eraseFromParent();
+  }
+}
+
 } // namespace
 
 void completeProgram(Module &module, std::string &log) {
@@ -52,8 +65,10 @@ void completeProgram(Module &module, std::string &log) {
     cuda::resolveFunctionPointers(module);
     dropUnreachedFunctions(module);
   }
-  for (Function &function : module)
+  for (Function &function : module) {
     ir::narrowComponentStores(function);
+    lowerCompilerBarriers(function);
+  }
   lowerEventType(module);
   builtins::expandBuiltins(module);
   replaceCalls(module, "llvm.trap", [](CallInst &call) {

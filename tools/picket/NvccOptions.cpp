@@ -119,7 +119,9 @@ constexpr Rule rules[] = {
   {"-maxrregcount", "--maxrregcount", Form::Value},
   {"-prec-div", "--prec-div", Form::Value},
   {"-prec-sqrt", "--prec-sqrt", Form::Value},
+  {"-m", "--machine", Form::Value},
   {"-Werror", "--Werror", Form::Value},
+  {"-Xnvlink", "--nvlink-options", Form::Value},
   {"-Xcudafe", "--cudafe-options", Form::Value},
   {"-Xfatbin", "--fatbin-options", Form::Value},
   {"-Xptxas", "--ptxas-options", Form::Value},
@@ -135,6 +137,11 @@ constexpr Rule rules[] = {
   {"-l", "--library", Form::List, addLibrary},
 };
 // clang-format on
+
+// Some would otherwise be read as -l or -o with a value.
+constexpr std::array lackedOptions{"-lib",  "--lib",          "-odir", "--output-directory",
+                                   "-optf", "--options-file", "-E",    "--preprocess",
+                                   "-run",  "--run",          "-keep", "--keep"};
 
 /// The value that `words[index]` gives `rule`, if it is that option. Moves `index` to the option's last word.
 std::optional<StringRef> match(const Rule &rule, const NvccOptions::Words &words, size_t &index) {
@@ -173,6 +180,8 @@ NvccOptions::NvccOptions(const Words &words) {
       inputs.emplace_back(word);
     else if (is_contained({"-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"}, word))
       wrongCall(formatv("'picket cc' has no {0}: 'picket compile --emit ptx' writes PTX", word));
+    else if (is_contained(lackedOptions, word.split('=').first))
+      wrongCall(formatv("'picket cc' does not have nvcc's option {0}", word));
     else if (applyRule(*this, words, index))
       continue;
     else if (is_contained({"-W", "-f", "-m"}, word.take_front(2)) || word == "-pthread")

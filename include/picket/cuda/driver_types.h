@@ -17,7 +17,7 @@
   each(cudaErrorMemoryAllocation, 2, "out of memory") \
   each(cudaErrorInitializationError, 3, "the runtime could not start") \
   each(cudaErrorCudartUnloading, 4, "the runtime is shutting down") \
-  each(cudaErrorInvalidConfiguration, 9, "invalid grid or block size") \
+  each(cudaErrorInvalidConfiguration, 9, "invalid configuration argument") \
   each(cudaErrorInvalidPitchValue, 12, "invalid pitch") \
   each(cudaErrorInvalidSymbol, 13, "not a device variable") \
   each(cudaErrorInvalidDevicePointer, 17, "not a device pointer") \
