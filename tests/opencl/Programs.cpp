@@ -94,6 +94,8 @@ TEST_F(OpenCl, wrong_launches_get_the_specified_status) {
   EXPECT_EQ(clSetKernelArg(kernel, 2, 4, &status), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(kernel, 1, 4, &status), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(kernel, 0, 8, static_cast<void *>(&queue)), CL_INVALID_MEM_OBJECT);
+  const int64_t number = 12345;
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof number, &number), CL_INVALID_MEM_OBJECT);
   setArguments(kernel, buffer);
   EXPECT_CL(clSetKernelArg(kernel, 2, 2, &status));
   EXPECT_CL(clSetKernelArg(kernel, 1, SIZE_MAX, nullptr));

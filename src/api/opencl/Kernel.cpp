@@ -47,6 +47,8 @@ Kernel::Argument readArgument(const Kernel &kernel, const ir::Parameter &paramet
     std::memcpy(static_cast<void *>(&handle), value, size);
   if (!handle)
     return runtime::PointerArgument{};
+  // Arguments have no types here, so swapping two makes a number arrive as a handle.
+  require(Memory::exists(handle), CL_INVALID_MEM_OBJECT, "the value is not a buffer");
   Memory &memory = checked<Memory>(handle);
   require(memory.context == kernel.context, CL_INVALID_MEM_OBJECT, "the buffer is of another context");
   return memory.weak_from_this();

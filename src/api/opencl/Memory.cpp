@@ -4,6 +4,7 @@
 #include "runtime/Transfers.h"
 
 #include <bit>
+#include <unordered_set>
 
 namespace picket::opencl {
 namespace {
@@ -11,6 +12,21 @@ namespace {
 constexpr cl_mem_flags kernelAccess = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 constexpr cl_mem_flags hostAccess = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags hostPointerUse = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+struct Living {
+  std::mutex mutex;
+  std::unordered_set<cl_mem> handles;
+};
+
+Living &living() {
+  static Living all;
+  return all;
+}
+
+void enroll(cl_mem handle) {
+  std::lock_guard lock(living().mutex);
+  living().handles.insert(handle);
+}
 
 void checkFlags(cl_mem_flags flags, cl_mem_flags allowed) {
   require(!(flags & ~allowed), CL_INVALID_VALUE, "a flag is unknown, or not for this call");
@@ -37,12 +53,26 @@ Memory::Memory(Context &context, cl_mem_flags flags, size_t bytes, void *hostPoi
                std::vector<cl_mem_properties> properties)
     : context(context.shared_from_this()), storage(std::make_shared<runtime::Buffer>(bytes, hostPointer)),
       flags(flags), size(bytes), hostPointer(static_cast<std::byte *>(hostPointer)),
-      properties(std::move(properties)) {}
+      properties(std::move(properties)) {
+  enroll(handle());
+}
 
 Memory::Memory(Memory &parent, cl_mem_flags flags, const cl_buffer_region &region)
     : context(parent.context), parent(parent.shared_from_this()), storage(parent.storage), flags(flags),
       origin(region.origin), size(region.size),
-      hostPointer(parent.hostPointer ? parent.hostPointer + origin : nullptr) {}
+      hostPointer(parent.hostPointer ? parent.hostPointer + origin : nullptr) {
+  enroll(handle());
+}
+
+Memory::~Memory() {
+  std::lock_guard lock(living().mutex);
+  living().handles.erase(handle());
+}
+
+bool Memory::exists(cl_mem handle) {
+  std::lock_guard lock(living().mutex);
+  return living().handles.contains(handle);
+}
 
 runtime::BufferRange Memory::range(size_t offset, size_t length) {
   require(offset <= size && length <= size - offset, CL_INVALID_VALUE, "the range leaves the buffer");

@@ -16,6 +16,10 @@ public:
   Memory(Context &context, cl_mem_flags flags, size_t bytes, void *hostPointer,
          std::vector<cl_mem_properties> properties);
   Memory(Memory &parent, cl_mem_flags flags, const cl_buffer_region &region);
+  ~Memory();
+
+  /// Whether this is the handle of a living buffer. Unlike `checked`, it may be asked of any number.
+  static bool exists(cl_mem handle);
 
   /// Bytes of this object, which the range keeps alive. Throws CL_INVALID_VALUE if they are not all inside
   /// it.
