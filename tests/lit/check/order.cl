@@ -131,6 +131,27 @@ KERNEL(far_reader) {
 // SAME: no findings and 1 warning in 1 launch
 KERNEL(one_value) { *data = 7; }
 
+// That warning does not hide a race with a later write of another value.
+// RUN: not %{groups} then_another 2>&1 | FileCheck %s --check-prefix=ANOTHER
+// ANOTHER: error: data race on buffer 'data' [no-synchronization]
+KERNEL(then_another) {
+  if (LID == 0)
+    *data = 1;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (ID == 129)
+    *data = 2;
+}
+
+// No order on the atomics can make them wait for a counter that one group sets to zero.
+// RUN: not %{groups} late_zero 2>&1 | FileCheck %s --check-prefix=ZERO
+// ZERO: error: data race on buffer 'flag' [no-synchronization]
+KERNEL(late_zero) {
+  if (ID == 0)
+    atomic_init(flag, 0);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  atomic_fetch_add(flag, 1);
+}
+
 // Work-items may use different components of one vector.
 // RUN: %{group} components
 KERNEL(components) {

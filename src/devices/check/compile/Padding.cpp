@@ -19,8 +19,8 @@ constexpr unsigned mostPieces = 64;
 
 /// The type, or the first member of it, whose objects fill `bytes` at the pointer.
 Type *typeAt(Value *pointer, uint64_t bytes, const DataLayout &layout) {
-  while (auto *cast = dyn_cast<AddrSpaceCastOperator>(pointer))
-    pointer = cast->getPointerOperand();
+  while (isa<AddrSpaceCastOperator, BitCastOperator>(pointer))
+    pointer = cast<Operator>(pointer)->getOperand(0);
   Type *type = nullptr;
   if (auto *variable = dyn_cast<AllocaInst>(pointer))
     type = variable->getAllocatedType();

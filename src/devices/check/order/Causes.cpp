@@ -39,7 +39,8 @@ unsigned changesFor(const Event &event, bool barriersHaveScopes) {
     changes |= NameSpaces;
   if ((event.isBarrier() ? barriersHaveScopes : fences || event.isAtomic()) && event.scope < Scope::Device)
     changes |= WidenScope;
-  return changes | (event.writesAtomically() ? AddRelease : 0U) | (event.readsAtomically() ? AddAcquire : 0U);
+  return changes | (event.writesAtomically() ? AddRelease : 0U) |
+         (event.readsAtomically() && event.isResultUsed ? AddAcquire : 0U);
 }
 
 Event fenceBeside(const Event &atomic, MemoryOrder order) {

@@ -66,6 +66,7 @@ struct Event {
   uint8_t spaces = 0;
   ir::MemoryOrder order : 8 = ir::MemoryOrder::Relaxed;
   ir::Scope scope : 8 = ir::Scope::WorkItem;
+  bool isResultUsed = true; ///< Nobody can have waited for an atomic whose result is dropped.
 
   bool isBarrier() const { return kind <= EventKind::MaskedBarrier; }
   bool readsAtomically() const { return kind == EventKind::AtomicLoad || kind == EventKind::AtomicUpdate; }

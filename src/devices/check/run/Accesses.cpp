@@ -128,14 +128,17 @@ void synchronize(Item &item, const Target &target, EventKind kind, MemoryOrder o
     return;
   uint8_t space = bitOf(target.region->space == ir::LocalSpace ? Local : Global);
   scope = isLegacy ? Scope::Device : std::min(scope, Scope::Device);
-  Time time = item.group().run.record(item.group(),
-                                      {target.address, item.id, target.site, kind, space, order, scope});
+  Run &run = item.group().run;
   AccessClass access(kind == EventKind::AtomicLoad ? AccessClass::AtomicRead : AccessClass::AtomicWrite,
                      isLegacy ? AccessClass::legacyScope : scope);
-  Record record(item.id, time, target.site, access);
+  // The access comes before its own acquire, since another schedule may have it before the release.
+  Record record(item.id, run.history.now(), target.site, access);
   if (const Shadow &shadow = *target.region->shadow;
       shadow.writes && !trackQuickly(item, shadow, target.address, target.bytes, record))
     track(item, target, record);
+  const Site &site = run.map.sites[target.site];
+  run.record(item.group(), {target.address, item.id, target.site, kind, space, order, scope,
+                            site.kind != SiteKind::Atomic || site.isResultUsed});
 }
 
 bool isAtomicWhenVolatile(const Item &item, const Target &target) {

@@ -97,12 +97,17 @@ bool Races::check(const Access &access) {
       continue;
     }
     replacesAtomic |= isAtomic;
-    shadow.writes[index] = access.record;
-    if (pair[0].time() < shadow.since)
+    // A write that races with the same value is only a warning, so it has to stay for what follows.
+    RecordPair rivals{};
+    for (Record old : {pair[0], std::exchange(shadow.writes[index], access.record)})
+      if (old.access() == AccessClass::Write && !isKnown(access, old) && rivals[0].time() == 0 &&
+          severityOf(access, cell, old, Scope::Device) == Severity::SameValue)
+        rivals[0] = old;
+    if (pair[0].time() < shadow.since && rivals[0].time() == 0)
       continue;
-    if (pair[0].access() == crowdMark)
+    if (pair[0].time() >= shadow.since && pair[0].access() == crowdMark)
       shadow.crowds->vacant.push_back(pair[0].item());
-    pair = {};
+    pair = rivals;
   }
   return replacesAtomic;
 }
