@@ -65,6 +65,7 @@ struct Site {
   ir::Combine combine{};
   /// Where work-items wait: the rank in program order of each loop around it, outermost first, then its own.
   std::vector<uint32_t> ranks;
+  std::vector<SiteId> waitingLoops; ///< Those around an atomic that may wait for other work-items.
 };
 
 enum class ObjectKind : uint8_t {

@@ -73,20 +73,19 @@ __global__ void last_block(int *data) {
 }
 #endif
 
-// Across `__syncthreads`, each thread's fence serves the leader's atomic.
-// RUN: %{check} all_fence --strict -DFENCING=32
-// RUN: not %{check} all_fence -DFENCING=31 2>&1 | FileCheck %s --check-prefix=ALL
+// A fence serves only its own thread's atomic, so it belongs after the barrier.
+// RUN: %{check} all_fence --strict "-DAFTER=__threadfence()"
+// RUN: not %{check} all_fence -DAFTER= 2>&1 | FileCheck %s --check-prefix=ALL
 // ALL: [missing-release]
-// ALL: written by thread 31 of block 0
-#ifdef FENCING
+#ifdef AFTER
 __global__ void all_fence(int *data) {
   data[32 + blockIdx.x * 32 + threadIdx.x] = 1;
-  if (threadIdx.x < FENCING)
-    __threadfence();
+  __threadfence();
   __syncthreads();
-  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(data, 1) == gridDim.x - 1)) {
+  AFTER;
+  if (threadIdx.x == 0 && atomicAdd(data, 1) == gridDim.x - 1) {
     __threadfence();
-    data[96 + threadIdx.x] = data[32 + threadIdx.x];
+    data[96] = data[33];
   }
 }
 #endif
@@ -102,6 +101,10 @@ __global__ void fields(Wide *out) {
   own.flags.high = own.flags.low + 1;
   out[8 + threadIdx.x] = own;
 }
+
+// RUN: %{check} crooked 2>&1 | FileCheck %s --check-prefix=CROOKED
+// CROOKED: warning: access to buffer 'data' is not aligned to its type [misaligned-access]
+__global__ void crooked(int *data) { data[64 + blockIdx.x * 32 + threadIdx.x] = *(long *)(data + 1); }
 
 // RUN: not %{check} dynamic --shared 64 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // DYNAMIC: write past the end of shared array 'scratch'

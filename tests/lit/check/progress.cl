@@ -66,6 +66,18 @@ KERNEL(lanes_wait) {
     atomic_store(flag, 1);
 }
 
+// A lock that is given back inside the loop that takes it is safe in lockstep.
+// RUN: %{groups} safe_lock --strict 2>&1 | FileCheck %s --check-prefix=LOCK
+// LOCK: data = 256 0
+KERNEL(safe_lock) {
+  for (bool done = false; !done;)
+    if (!atomic_exchange(flag, 1)) {
+      *data += 1;
+      atomic_store(flag, 0);
+      done = true;
+    }
+}
+
 // RUN: not %{group} endless --step-limit 100000 2>&1 | FileCheck %s --check-prefix=ENDLESS
 KERNEL(endless) {
   // ENDLESS: progress.cl:[[#@LINE+1]]:3: error: group 0 has not ended after 100,000 loop iterations [step-limit]

@@ -26,7 +26,7 @@ void readFlags(const Module &module, KernelMap &map) {
     map.language = StringSwitch<Language>(language->getString())
                        .Case("cuda", Language::Cuda)
                        .Case("spirv", Language::SpirV)
-                       .Case("llvm", Language::Llvm)
+                       .Case("llvm", map.volatileIsAtomic ? Language::Cuda : Language::Llvm)
                        .Case("cpp", Language::Cpp)
                        .Default(Language::OpenCl);
 }

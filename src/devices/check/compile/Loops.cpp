@@ -115,7 +115,7 @@ void Loops::watch(Loop &loop) {
     return;
 
   Type *word = emitter.getInt64Ty();
-  Value *site = emitter.getInt32(siteOf(*loop.getHeader()));
+  Value *site = emitter.getInt32(watched[&loop] = siteOf(*loop.getHeader()));
   map.sites.back().holdsMeeting = any_of(loop.blocks(), [](const BasicBlock *block) {
     return any_of(*block,
                   [](const Instruction &one) { return isa<ir::BarrierCall, ir::CollectiveCall>(one); });
@@ -144,6 +144,14 @@ void Loops::watch(Loop &loop) {
     Value *spinningIn = emitter.read(emitter.getInt32Ty(), emitter.inItem(offsetof(ItemState, spinningIn)));
     emitter.when(emitter.CreateICmpEQ(spinningIn, site), [&] { emitter.hook("leave", {}); });
   }
+}
+
+std::vector<SiteId> Loops::watchedAround(const Instruction &instruction) const {
+  std::vector<SiteId> found;
+  for (const Loop *loop = loops.getLoopFor(instruction.getParent()); loop; loop = loop->getParentLoop())
+    if (SiteId site = watched.lookup(loop))
+      found.push_back(site);
+  return found;
 }
 
 std::vector<uint32_t> Loops::notePosition(const Instruction &instruction) {

@@ -23,6 +23,9 @@ public:
   /// Emits the stores of the iteration numbers around an instruction, and returns its `Site::ranks`.
   std::vector<uint32_t> notePosition(const llvm::Instruction &instruction);
 
+  /// The watched loops around an instruction.
+  std::vector<SiteId> watchedAround(const llvm::Instruction &instruction) const;
+
 private:
   void watch(llvm::Loop &loop);
   llvm::Value *mix(llvm::Value *hash, llvm::Value *value);
@@ -36,6 +39,7 @@ private:
   llvm::LoopInfo loops;
   llvm::DenseMap<const llvm::Value *, uint32_t> ranks; ///< Of the kernel's own blocks and instructions.
   llvm::DenseMap<const llvm::Loop *, llvm::Value *> counters;
+  llvm::DenseMap<const llvm::Loop *, SiteId> watched;
 };
 
 } // namespace picket::check

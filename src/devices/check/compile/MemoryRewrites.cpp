@@ -41,6 +41,12 @@ Rewriter::Operands Rewriter::target(Value *pointer, Instruction &at, const Usage
 
 void Rewriter::callSized(StringRef hook, Operands operands, const Instruction &access, uint64_t bytes) {
   operands.push_back(emitter.getInt32(sites.add({.mayHoldPadding = paddedWrites.contains(&access)}, access)));
+  // Narrower ones are seldom the result of a cast.
+  if (Align claimed = commonAlignment(getLoadStoreAlignment(&access), bytes); claimed >= 8)
+    emitter.when(emitter.CreateIsNotNull(emitter.CreateAnd(operands[1], claimed.value() - 1)), [&] {
+      emitter.hook("misaligned",
+                   {operands[0], operands[1], operands[2], emitter.getInt32(isa<StoreInst>(access))});
+    });
   if (!access.isVolatile() && isPowerOf2_64(bytes) && bytes <= 1U << Usage::widestCell) {
     emitter.hook((hook + Twine(bytes)).str(), operands);
     return;
@@ -145,7 +151,8 @@ void Rewriter::visitAtomic(ir::AtomicCall &call) {
   operands.append({emitter.getInt32(sites.add({.kind = SiteKind::Atomic,
                                                .isResultUsed = !call.use_empty(),
                                                .type = scalarTypeOf(type),
-                                               .atomic = call.op()},
+                                               .atomic = call.op(),
+                                               .waitingLoops = loops.watchedAround(call)},
                                               call)),
                    emitter.getInt64(bytes), call.getArgOperand(ir::AtomicCall::OrderOperand),
                    call.getArgOperand(ir::AtomicCall::FailureOrderOperand),

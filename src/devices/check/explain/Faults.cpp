@@ -67,7 +67,7 @@ void Faults::misaligned(Record record, const Region &region, Address address) {
   if (Finding *finding = meet(Kind::MisalignedAccess, record.site())) {
     finding->variable = run.memory.object(region.object).name;
     finding->message = "access to " + narrator.what(region.object) + " is not aligned to its type";
-    finding->advice = "a GPU may fault here, and the checker finds no races of this access";
+    finding->advice = "a GPU may fault here, and the checker may miss races of this access";
     narrator.blame(
         *finding, record.site(),
         formatv("offset {0} {1}", address - region.base, narrator.deed(record.access(), record.item())));

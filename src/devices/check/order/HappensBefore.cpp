@@ -36,7 +36,6 @@ HappensBefore::Item &HappensBefore::itemOf(Group &group, ItemId item) const {
   std::unique_ptr<Item> &state = group.items[rules.hierarchy.indexInGroup(item)];
   if (!state) {
     state = std::make_unique<Item>();
-    state->id = item;
     group.present.push_back(state.get());
   }
   return *state;
@@ -137,14 +136,10 @@ void HappensBefore::groupBarrier(Group &group, const Event &event, Time now) {
     remember(group.fences, std::move(release));
   };
   auto acquireAll = [&] {
-    for (const Message &message : group.unclaimed)
-      acquire(itemOf(group, event.item), message, strength);
     for (Item *item : group.present)
       for (const Message &message : item->unclaimed)
         acquire(*item, message, strength);
   };
-  if (rules.barriersPoolFences && event.spaces == ir::OrdersBoth)
-    poolFences(group);
   bool isWide = event.scope > Scope::WorkGroup;
   if (isWide)
     rules.barriersFenceTogether ? acquireAll() : releaseAll();
@@ -161,22 +156,6 @@ void HappensBefore::groupBarrier(Group &group, const Event &event, Time now) {
   }
   if (isWide)
     rules.barriersFenceTogether ? releaseAll() : acquireAll();
-}
-
-void HappensBefore::poolFences(Group &group) {
-  for (Item *item : group.present) {
-    for (const Message &message : std::exchange(item->unclaimed, {}))
-      post(group.unclaimed, message);
-    for (const Release &own : std::exchange(item->fences, {})) {
-      auto pooled =
-          llvm::find_if(group.fences, [&](const Release &one) { return one.strength == own.strength; });
-      Release &release = pooled == group.fences.end()
-                             ? group.fences.emplace_back(Release{.strength = own.strength})
-                             : *pooled;
-      for (Space space : bothSpaces)
-        release.views[space].own.join(clockOf(own.views[space], item->id), joins);
-    }
-  }
 }
 
 void HappensBefore::laneBarrier(Group &group, const Event &event, Time now) {
@@ -230,9 +209,6 @@ void HappensBefore::fence(Group &group, ItemId item, MemoryOrder order, const St
   if (Item *state = findItem(group, item); state && acquires(order))
     for (const Message &message : state->unclaimed)
       acquire(*state, message, strength);
-  if (acquires(order))
-    for (const Message &message : group.unclaimed)
-      acquire(itemOf(group, item), message, strength);
   if (releases(order) && rules.hasAcquires)
     remember(itemOf(group, item).fences,
              {strength, {viewOf(group, item, Local, now), viewOf(group, item, Global, now)}});

@@ -37,8 +37,6 @@ public:
     bool hasAcquireFences = true;
     /// The fences of a barrier at device scope cover what the whole group did, not just each work-item's own.
     bool barriersFenceTogether = true;
-    /// After a group barrier, one work-item's fence serves another's atomic.
-    bool barriersPoolFences = false;
     bool barriersHaveScopes = true; ///< The language lets a repair widen one.
   };
 
@@ -85,7 +83,6 @@ private:
   };
 
   struct Item {
-    ItemId id = 0;
     std::array<Clock, 2> known;
     std::vector<Release> fences;               ///< The latest of each strength.
     llvm::DenseMap<Address, Release> released; ///< For its own later stores to continue.
@@ -104,7 +101,6 @@ public:
     std::vector<std::unique_ptr<Item>> items; ///< Only those that use atomics or fences.
     std::vector<Item *> present;
     std::vector<Release> fences; ///< Of its barriers with a wider scope.
-    Messages unclaimed;          ///< Pooled from its work-items.
     std::vector<Address> localLocations;
   };
 
@@ -133,7 +129,6 @@ private:
   void post(Messages &messages, const Message &message);
 
   void groupBarrier(Group &group, const Event &event, Time now);
-  void poolFences(Group &group);
   void laneBarrier(Group &group, const Event &event, Time now);
   void settleLanes(Group &group, ItemId first, std::optional<uint32_t> mask, Space space, Time now);
   void fence(Group &group, ItemId item, ir::MemoryOrder order, const Strength &strength, Time now);

@@ -110,6 +110,7 @@ void noteWaitingRead(Item &item, const Target &target, Time observedUntil = 0) {
   item.lastReadFrom = target.address;
 }
 
+/// Lanes that signal from inside the loop in which the others spin need no more than lockstep gives.
 void noteSignal(Item &item, const Target &target) {
   Group &group = item.group();
   if (group.spinners == 0 ||
@@ -117,7 +118,8 @@ void noteSignal(Item &item, const Target &target) {
     return;
   for (const Item &lane : group.lanesOf(item.subGroup))
     if (lane.spinningIn && lane.lastReadFrom == target.address && &lane != &item &&
-        !group.run.map.sites[lane.spinningIn].holdsMeeting)
+        !group.run.map.sites[lane.spinningIn].holdsMeeting &&
+        !llvm::is_contained(group.run.map.sites[target.site].waitingLoops, lane.spinningIn))
       return group.run.faults.lanesSpin(lane, item, target.site);
 }
 

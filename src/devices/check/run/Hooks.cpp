@@ -67,6 +67,12 @@ void atomicHook(Item &item, Region *region, Address address, SiteId site, uint64
   atomic(item, {region, address, bytes, site}, {toOrder(order), toOrder(failureOrder), toScope(scope)});
 }
 
+void misaligned(Item &item, Region *region, Address address, SiteId site, uint32_t writes) {
+  if (region->shadow)
+    item.group().run.faults.misaligned(
+        Record(item.id, 0, site, writes ? AccessClass::Write : AccessClass::Read), *region, address);
+}
+
 uint32_t preempt(Item &item) {
   Run &run = item.group().run;
   return (run.options.seed != 0 ? run.random() % 2 == 0 : run.overlapsGroups) ? park(item) : 0;
@@ -200,6 +206,7 @@ void *hookAddress(std::string_view symbol) {
       {"forget", guarded<access<forgetHook>>()},
       {"move", guarded<moveHook>()},
       {"atomic", guarded<atomicHook>()},
+      {"misaligned", guarded<misaligned>()},
       {"preempt", guarded<preempt>()},
       {"fence", guarded<fence>()},
       {"wait", guarded<wait>()},

@@ -17,7 +17,6 @@ HappensBefore::Rules rulesFor(const KernelMap &map, const Geometry &geometry) {
           .unifiedSpaces = map.unifiedSpaces,
           .hasAcquires = map.hasAtomics && map.hasAcquires,
           .hasAcquireFences = map.hasAcquireFences,
-          .barriersPoolFences = map.volatileIsAtomic,
           .barriersHaveScopes = map.language != Language::Cuda};
 }
 
