@@ -31,7 +31,7 @@ KERNEL(last_group) {
     out[ID] = in[ID];
     barrier(CLK_GLOBAL_MEM_FENCE);
     if (get_local_id(0) == 0)
-        is_last = atomic_fetch_add_explicit(done, 1, memory_order_acq_rel, memory_scope_device) == get_num_groups(0) - 1;
+        is_last = atomic_fetch_add_explicit(done, 1, memory_order_acq_rel) == get_num_groups(0) - 1;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     int sum = 0;
     for (size_t i = get_local_id(0); is_last && i < get_global_size(0); i += get_local_size(0))
