@@ -80,7 +80,7 @@ public:
 private:
   template <class Element>
   static auto shaped(picket::view<Element> flat, auto... extents) {
-    auto result = flat.reshape(extents...);
+    picket::view<Element, sizeof...(extents)> result(flat.data(), extents...);
     if (result.size() != flat.size() || (std::cmp_less(extents, 0) || ...))
       throw error(error_kind::invalid_argument,
                   "the extents of a view do not multiply to its buffer's size, " +

@@ -25,7 +25,7 @@ private:
 class group : public detail::group_member {
 public:
   /// Runs `body(item)` on all the group's work-items at once. They see what the group has done so far, and
-  /// what follows sees what they did.
+  /// what follows sees what they did. Each has its own copy of a mutable body.
   template <std::invocable<item> Body>
   PICKET_BUILTIN void for_each_item(Body &&body) const {
     run_as_item(body, extents_, rank_);
@@ -52,7 +52,12 @@ private:
   template <class Body>
   PICKET_UNSEEN static void run_as_item(Body &body, const std::size_t *extents, int rank) {
     detail::intrinsic::item_scope();
-    body(item(extents, rank));
+    if constexpr (std::is_invocable_v<const Body &, item>) {
+      static_cast<const Body &>(body)(item(extents, rank));
+    } else {
+      Body own = body;
+      own(item(extents, rank));
+    }
   }
 };
 

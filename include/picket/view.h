@@ -6,6 +6,13 @@
 
 namespace picket {
 
+namespace detail {
+
+/// On the host, throws unless `count` indices from `first` on are among `size`. In a kernel it does nothing.
+void check_part(std::size_t first, std::size_t count, std::size_t size) __asm__("picketCheckPart");
+
+} // namespace detail
+
 /// An array of `Rank` dimensions that something else owns. Its elements are contiguous, and the last index
 /// varies fastest. Kernels reach memory by capturing views. The host may slice and pass them, but only a
 /// kernel may touch their elements.
@@ -39,10 +46,12 @@ public:
 
   /// An element or, if there are several dimensions, a view of one fewer.
   PICKET_BUILTIN decltype(auto) operator[](std::size_t index) const {
-    if constexpr (Rank == 1)
+    if constexpr (Rank == 1) {
       return data_[index];
-    else
+    } else {
+      detail::check_part(index, 1, extents_[0]);
       return view<T, Rank - 1>(data_ + index * row_size(), extents_ + 1, {});
+    }
   }
 
   template <std::integral... Indices>
@@ -56,6 +65,7 @@ public:
 
   /// `count` indices of the first dimension, from `first` on.
   PICKET_BUILTIN view slice(std::size_t first, std::size_t count) const {
+    detail::check_part(first, count, extents_[0]);
     view part = *this;
     part.data_ += first * row_size();
     part.extents_[0] = count;
@@ -65,6 +75,7 @@ public:
   /// The same elements, or the first of them, with other extents.
   template <std::integral... Extents>
   PICKET_BUILTIN view<T, sizeof...(Extents)> reshape(Extents... extents) const {
+    detail::check_part(0, (static_cast<std::size_t>(extents) * ...), size());
     return view<T, sizeof...(Extents)>(data_, extents...);
   }
 

@@ -14,6 +14,18 @@ TEST(GroupScope, has_its_side_effects_once_for_each_group) {
   expectEach(counts, [](size_t index) { return index == 6 ? 6 : index / 2 * 10 + index % 2; });
 }
 
+TEST(GroupScope, gives_each_item_its_own_copy_of_a_mutable_body) {
+  buffer<size_t> out(device(), 16);
+  device().launch(range(16).in_groups_of(8), [out = out.view()](group g) {
+    g.for_each_item([out, own = g.group_id()](item it) mutable {
+      own += it.local_id();
+      it.sync();
+      out[it.global_id()] = own;
+    });
+  });
+  expectEach(out, [](size_t index) { return index / 8 + index % 8; });
+}
+
 /// Stands in for a group on the host, where the same code gives the expected results.
 struct SerialGroup {
   struct Item {

@@ -108,7 +108,13 @@ TEST(Host, wrong_calls_name_their_cause) {
               HasSubstr("not 7"));
   EXPECT_THAT(wrongCall([&] { values.write(std::array{1}); }), HasSubstr("4 bytes into 16"));
   EXPECT_THAT(wrongCall([&] { values.view(3, 2); }), HasSubstr("size, 4"));
-  EXPECT_THAT(wrongCall([&] { on.fill(values.view().slice(2, 3), 0); }), HasSubstr("4 bytes past the end"));
+  EXPECT_THAT(wrongCall([&] { on.fill(view(values.view().data() + 2, 3), 0); }),
+              HasSubstr("4 bytes past the end"));
+  EXPECT_THAT(wrongCall([&] { values.view().slice(2, 3); }), HasSubstr("of 4 has no part of 3 from index 2"));
+  EXPECT_THAT(wrongCall([&] { values.view().slice(5, 0); }), HasSubstr("from index 5"));
+  EXPECT_THAT(wrongCall([&] { values.view().slice(2, -1); }), HasSubstr("no part"));
+  EXPECT_THAT(wrongCall([&] { values.view().reshape(3, 2); }), HasSubstr("no part of 6"));
+  EXPECT_THAT(wrongCall([&] { values.view(2, 2)[2]; }), HasSubstr("from index 2"));
   EXPECT_THAT(wrongCall([&] { on.copy(values.view().slice(0, 2), values.view().slice(1, 2)); }),
               HasSubstr("overlap"));
   EXPECT_THAT(wrongCall([&] { values.write(values.view()); }), HasSubstr("use copy()"));
@@ -127,6 +133,29 @@ TEST(Host, wrong_calls_name_their_cause) {
                       }),
               AllOf(HasSubstr("HostTest.cpp:"), HasSubstr("inside another")));
   EXPECT_THAT(values.read(), Each(0));
+}
+
+TEST(Host, reductions_narrow_neither_the_initial_value_nor_the_elements) {
+  device on;
+  const buffer<unsigned char> bytes(on, 1009, 200);
+  EXPECT_EQ(reduce(on, bytes.view(), size_t{1} << 40), (size_t{1} << 40) + 201'800);
+  EXPECT_EQ(map_reduce(on, bytes.view(), [](int byte) { return byte > 0; }, 0), 1009);
+  static_assert(std::is_same_v<decltype(reduce(on, view<float>(), 0)), float>);
+  static_assert(std::is_same_v<decltype(reduce(on, view<float>(), 0.0)), double>);
+  static_assert(std::is_same_v<decltype(reduce(on, view<const short>(), {})), short>);
+}
+
+TEST(Host, a_skipped_contribution_is_thrown_and_spares_the_next_launch) {
+  reduction<int> groups(device(), 0);
+  auto countAllBut = [&](size_t skipped) {
+    device().launch(range(64).in_groups_of(4), [skipped, groups = groups.reducer()](group g) {
+      if (g.group_id() != skipped)
+        groups.contribute(g, 1);
+    });
+    return groups.take();
+  };
+  EXPECT_THAT(refusal(error_kind::kernel_failed, [&] { countAllBut(1); }), HasSubstr("not every group"));
+  EXPECT_EQ(countAllBut(99), 16);
 }
 
 TEST(Host, kernels_print) {

@@ -1,10 +1,11 @@
 // The frame's LLVM type says where its pointers are, and which class holds each. Debug information, if there
-// is any, adds the names and the lines.
+// is any, adds the names, the lines, and the members of unions, of which an LLVM type shows only one.
 
 #include "Captures.h"
 
 #include "frontend/cpp/Lifted.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfo.h>
@@ -57,6 +58,33 @@ const DICompositeType *asComposite(const DIType *type) {
     type = alias->getBaseType();
   }
   return dyn_cast_or_null<DICompositeType>(type);
+}
+
+/// Of an array it reports only the first element.
+void findPointersInUnions(const DIType *type, Pointer at, std::vector<Pointer> &found) {
+  if (const auto *derived = dyn_cast_or_null<DIDerivedType>(type)) {
+    switch (derived->getTag()) {
+    case dwarf::DW_TAG_pointer_type:
+    case dwarf::DW_TAG_reference_type:
+    case dwarf::DW_TAG_rvalue_reference_type:
+      if (at.inUnion)
+        found.push_back(at);
+      break;
+    case dwarf::DW_TAG_ptr_to_member_type: break;
+    default:
+      at.offset += derived->getOffsetInBits() / 8;
+      if (!derived->isStaticMember())
+        findPointersInUnions(derived->getBaseType(), at, found);
+    }
+  } else if (const auto *composite = dyn_cast_or_null<DICompositeType>(type)) {
+    at.inUnion |= composite->getTag() == dwarf::DW_TAG_union_type;
+    if (composite->getIdentifier().starts_with("_ZTSN6picket4viewI"))
+      at.kind = Pointer::View;
+    findPointersInUnions(composite->getBaseType(), at, found);
+    for (const DINode *element : composite->getElements())
+      if (element->getTag() == dwarf::DW_TAG_member || element->getTag() == dwarf::DW_TAG_inheritance)
+        findPointersInUnions(cast<DIType>(element), at, found);
+  }
 }
 
 /// The member or the base class that holds a bit.
@@ -155,8 +183,9 @@ std::vector<Problem> describeCaptures(Function &entry) {
 
   std::vector<Pointer> pointers;
   findPointers(frame->getAllocatedType(), {Pointer::Host, 0, false}, layout, pointers);
+  findPointersInUnions(member, {Pointer::Host, 0, false}, pointers);
   std::vector<Problem> problems;
-  const DIDerivedType *lastRefused = nullptr;
+  SmallPtrSet<const DIDerivedType *, 4> refused;
   for (auto [index, pointer] : enumerate(pointers)) {
     const DIDerivedType *capture =
         body ? captureAt(body, pointer.offset - member->getOffsetInBits() / 8) : nullptr;
@@ -164,9 +193,8 @@ std::vector<Problem> describeCaptures(Function &entry) {
       record(module, frontend::cpp::capturesMetadata,
              capture ? capture->getName().str() : "view " + std::to_string(index + 1), pointer.offset,
              pointer.kind == Pointer::LocalArray);
-    } else if (problems.empty() || capture != lastRefused) {
+    } else if (refused.insert(capture).second) {
       problems.push_back(refuse(pointer, capture, entry));
-      lastRefused = capture;
     }
   }
   return problems;

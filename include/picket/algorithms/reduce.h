@@ -130,21 +130,38 @@ T reduce_to_host(const executor &on, shape chosen, const Source &source, T initi
   return initial;
 }
 
+/// The type in which values of `T` are added to an `Initial`, so that neither is narrowed to the other.
+template <class T, class Initial>
+using accumulator_t =
+    typename std::conditional_t<std::is_arithmetic_v<T> && std::is_arithmetic_v<Initial>,
+                                std::common_type<T, Initial>,
+                                std::conditional<std::is_convertible_v<Initial, T>, T, Initial>>::type;
+
+template <class T, class Map>
+struct converting_map {
+  PICKET_BUILTIN T operator()(const auto &element) const { return static_cast<T>(map(element)); }
+  Map map;
+};
+
 } // namespace detail
 
 /// Combines `initial` and then `map(x)` for each element of a view, or each index of a `range<1>`, in order.
-/// It waits for the result.
-template <class Input, class Map, class Op = plus>
-[[nodiscard]] detail::mapped_t<Input, Map> map_reduce(const executor &on, const Input &input, Map map,
-                                                      detail::mapped_t<Input, Map> initial, Op op = {}) {
-  return detail::reduce_to_host(on, detail::shape_for(on), detail::source_of(input, map), initial, op);
+/// It waits for the result. Numbers are combined in the common type of `initial` and `map(x)`.
+template <class Input, class Map, class Op = plus, class Initial = detail::mapped_t<Input, Map>>
+[[nodiscard]] detail::accumulator_t<detail::mapped_t<Input, Map>, Initial>
+map_reduce(const executor &on, const Input &input, Map map, Initial initial, Op op = {}) {
+  using T = detail::accumulator_t<detail::mapped_t<Input, Map>, Initial>;
+  if constexpr (std::is_same_v<T, detail::mapped_t<Input, Map>>)
+    return detail::reduce_to_host(on, detail::shape_for(on), detail::source_of(input, map),
+                                  static_cast<T>(initial), op);
+  else
+    return map_reduce(on, input, detail::converting_map<T, Map>{map}, static_cast<T>(initial), op);
 }
 
-template <class T, int Rank, class Op = plus>
-[[nodiscard]] std::remove_const_t<T> reduce(const executor &on, view<T, Rank> input,
-                                            std::remove_const_t<T> initial, Op op = {}) {
-  return detail::reduce_to_host(on, detail::shape_for(on), detail::source_of(input, std::identity()), initial,
-                                op);
+template <class T, int Rank, class Op = plus, class Initial = std::remove_const_t<T>>
+[[nodiscard]] detail::accumulator_t<std::remove_const_t<T>, Initial>
+reduce(const executor &on, view<T, Rank> input, Initial initial, Op op = {}) {
+  return map_reduce(on, input, std::identity(), initial, op);
 }
 
 /// The same as a command, which stores the result in the one element of `result`.

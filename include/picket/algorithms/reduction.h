@@ -59,8 +59,14 @@ public:
   /// The one element that holds the value, for a later kernel.
   view<const T> total() const & { return total_.view(); }
 
-  /// Waits for the device, returns the value, and starts again from the initial one.
+  /// Waits for the device, returns the value, and starts again from the initial one. It throws, and also
+  /// starts again, if only some groups of a launch have contributed.
   T take() {
+    if (counters_.read() != std::vector<std::uint32_t>{0, 0}) {
+      reset();
+      throw error(error_kind::kernel_failed,
+                  "not every group of a launch contributed to the reduction exactly once");
+    }
     T value = initial_;
     total_.read(std::span(&value, 1));
     total_.fill(initial_);

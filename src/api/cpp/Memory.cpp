@@ -77,6 +77,13 @@ bool api::isInBuffer(const void *address) {
   return found && found->range.bytes > 0;
 }
 
+void detail::check_part(size_t first, size_t count, size_t size) {
+  if (first > size || count > size - first)
+    throw error(
+        error_kind::invalid_argument,
+        llvm::formatv("a view of {0} has no part of {1} from index {2} on", size, count, first).str());
+}
+
 detail::memory::memory(const executor &owner, size_t count, size_t element_bytes) {
   if (count == 0)
     return;

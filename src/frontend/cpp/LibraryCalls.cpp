@@ -79,8 +79,19 @@ Value *lower(CallInst &call, LibraryCall kind) {
     break;
   case LibraryCall::Abort: ir::TrapCall::create(builder); break;
   case LibraryCall::CompareMemory: return emitCompareMemory(builder, operands[0], operands[1], operands[2]);
+  case LibraryCall::FortifiedCopy:
+    builder.CreateMemCpy(operands[0], Align(), operands[1], Align(), operands[2]);
+    return operands[0];
+  case LibraryCall::FortifiedMove:
+    builder.CreateMemMove(operands[0], Align(), operands[1], Align(), operands[2]);
+    return operands[0];
+  case LibraryCall::FortifiedSet:
+    builder.CreateMemSet(operands[0], builder.CreateTrunc(operands[1], builder.getInt8Ty()), operands[2],
+                         Align());
+    return operands[0];
   case LibraryCall::MultiplyComplex: return emitComplex(builder, call, false);
   case LibraryCall::DivideComplex: return emitComplex(builder, call, true);
+  case LibraryCall::HostCheck:
   case LibraryCall::Printf:
   case LibraryCall::None: break;
   }

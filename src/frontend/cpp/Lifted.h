@@ -28,6 +28,10 @@ enum class LibraryCall {
   FailedLibraryAssert,
   Abort,
   CompareMemory,
+  FortifiedCopy,
+  FortifiedMove,
+  FortifiedSet,
+  HostCheck,
   MultiplyComplex,
   DivideComplex,
 };
@@ -41,6 +45,10 @@ inline LibraryCall classifyLibraryCall(llvm::StringRef name) {
       .Cases({"abort", "_ZSt9terminatev", "llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"},
              LibraryCall::Abort)
       .Cases({"memcmp", "bcmp"}, LibraryCall::CompareMemory)
+      .Case("__memcpy_chk", LibraryCall::FortifiedCopy)
+      .Case("__memmove_chk", LibraryCall::FortifiedMove)
+      .Case("__memset_chk", LibraryCall::FortifiedSet)
+      .Case("picketCheckPart", LibraryCall::HostCheck)
       .Cases({"__mulsc3", "__muldc3"}, LibraryCall::MultiplyComplex)
       .Cases({"__divsc3", "__divdc3"}, LibraryCall::DivideComplex)
       .Default(LibraryCall::None);

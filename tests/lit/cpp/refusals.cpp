@@ -6,6 +6,7 @@
 
 #include <array>
 #include <optional>
+#include <variant>
 
 int counter;
 extern const int elsewhere;
@@ -29,6 +30,8 @@ void launchAll(picket::device device, picket::view<int> out, int *host, picket::
   using picket::item;
   int local = 0;
   std::optional<picket::view<int>> perhaps;
+  std::variant<double, int *> either = host;
+  std::variant<std::array<long, 4>, picket::view<int>> wide = out;
 
   // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{.*}}error: a kernel cannot capture 'host', which refers to host memory
   device.launch(one, [=](item) { out[0] = *host; });
@@ -36,6 +39,10 @@ void launchAll(picket::device device, picket::view<int> out, int *host, picket::
   device.launch(one, [out, &local](item) { out[0] = local; });
   // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{.*}}error: a kernel cannot capture 'perhaps', which holds a view in a union
   device.launch(one, [perhaps](item) { (*perhaps)[0] = 1; });
+  // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{.*}}error: a kernel cannot capture 'either', which refers to host memory
+  device.launch(one, [out, either](item) { out[0] = either.index(); });
+  // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{.*}}error: a kernel cannot capture 'wide', which holds a view in a union
+  device.launch(one, [out, wide](item) { out[0] = wide.index(); });
   // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{[0-9]+}}: note: called from here
   device.launch(one, [out](item) { out[0] = next(); });
   // CHECK-DAG: refusals.cpp:[[@LINE+1]]:{{.*}}error: a kernel cannot use the constant 'elsewhere'
