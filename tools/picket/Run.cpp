@@ -10,6 +10,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <csignal>
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace picket::tool {
@@ -25,6 +28,8 @@ runtime::Grid gridOf(const KernelRun &run) {
   runtime::Grid grid{.dimensions = unsigned(sizes.size()), .globalSize = toSize3(sizes)};
   if (!run.local.empty()) {
     sizes = parseSizes(run.grid.empty() ? "--local" : "--block", run.local);
+    if (run.grid.empty() && sizes.size() > grid.dimensions)
+      wrongCall("--local has more dimensions than --global");
     grid.dimensions = std::max<unsigned>(grid.dimensions, sizes.size());
     grid.groupSize = toSize3(sizes);
   }
@@ -155,6 +160,21 @@ void printTime(Launcher &launcher, const runtime::Device &device) {
                     double(times[times.size() / 2]) / 1e6, times.size(), device.info().name);
 }
 
+/// On `cpu` a kernel runs unchecked in this process. The signal goes on to end it.
+void explainCrashes() {
+  struct sigaction action{};
+  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int number) {
+    constexpr std::string_view hint =
+        "picket: crashed. If the kernel leaves a buffer, 'picket check' with the same "
+        "arguments shows where.\n";
+    std::ignore = write(STDERR_FILENO, hint.data(), hint.size());
+    raise(number);
+  };
+  for (int number : {SIGSEGV, SIGBUS, SIGABRT})
+    sigaction(number, &action, nullptr);
+}
+
 class Run : public Command {
   KernelRun launch;
   std::string device;
@@ -172,6 +192,7 @@ class Run : public Command {
 
   int run(const std::vector<std::string> &) override {
     selectDevice(device);
+    explainCrashes();
     launch.run();
     return 0;
   }
@@ -205,7 +226,9 @@ void KernelRun::run() const {
   std::vector<Output> outputs = chooseOutputs(*this, signature, values);
 
   if (runtime::devices().empty())
-    throw Error(ErrorKind::DeviceFailed, "no device found");
+    throw Error(ErrorKind::DeviceFailed,
+                "no device found: only 'cuda' is asked for (--device or PICKET_DEVICE), "
+                "and there is no NVIDIA driver or GPU");
   runtime::Device &device = *runtime::devices().front();
   Launcher launcher(runtime::Program(device, module).kernel(signature.name), workItems, values);
   launcher.launch();

@@ -61,7 +61,10 @@ void confine() {
   try {
     SMDiagnostic diagnostic;
     std::unique_ptr<Module> module = parseIR(input, diagnostic, context);
-    if (!module) {
+    if (!module && input.getBuffer().starts_with("BC")) {
+      stream << input.getBufferIdentifier()
+             << ": the bitcode is cut short, damaged or newer than LLVM 22: " << diagnostic.getMessage();
+    } else if (!module) {
       diagnostic.print(nullptr, stream, /*ShowColors=*/false, /*ShowKindLabel=*/false);
     } else if (!verifyModule(*module, &(stream << input.getBufferIdentifier() << ": not valid LLVM IR: "))) {
       answer.clear();

@@ -38,6 +38,7 @@ kernel void kinds(global int3 *points, int3 shift, local int3 *tile, global Wide
 // RUN: not %{scale} -a factr=1 2>> %t
 // RUN: not %{scale} -a factor=1 -a 2=1 2>> %t
 // RUN: not %{scale} -a factor=1 --local 0 2>> %t
+// RUN: not %{scale} -a factor=1 --local 2,2 2>> %t
 // RUN: not %{scale} -a factor=1 --print factor 2>> %t
 // RUN: not picket run %t.missing.cl --global 1 2>> %t
 // RUN: FileCheck %s --check-prefix=WRONG < %t
@@ -51,5 +52,6 @@ kernel void kinds(global int3 *points, int3 shift, local int3 *tile, global Wide
 // WRONG-NEXT: no parameter 'factr'. It takes (float* in, float* out, float factor)
 // WRONG-NEXT: '2' is given twice
 // WRONG-NEXT: --local is '0'
+// WRONG-NEXT: --local has more dimensions
 // WRONG-NEXT: 'factor' is not a buffer
 // WRONG-NEXT: cannot read '{{.*}}missing.cl': No such file
