@@ -52,9 +52,11 @@ void makeRoom(const std::filesystem::path &shard, uint64_t allowedBytes) {
       files.push_back({status->getLastModificationTime(), status->getSize(), entry->path()});
   std::ranges::sort(files, std::greater(), &File::used);
   uint64_t total = 0;
-  for (const File &file : files)
-    if ((total += file.bytes) > allowedBytes)
+  for (const File &file : files) {
+    total += file.bytes;
+    if (total > allowedBytes)
       std::filesystem::remove(file.path, error);
+  }
 }
 
 std::filesystem::path configuredFolder() {
