@@ -63,7 +63,8 @@ class Shared:
 
 SHARED = [
     Shared("CLK_LOCAL_MEM_FENCE", Level.GROUP, "tile[lid]",
-           ["tile[@ % size]", "tile[size - 1 - lid]", "tile[(lid + 1) % size]", "tile[0]", "counts[@ % 2]"],
+           ["tile[@ % size]", "tile[size - 1 - lid]", "tile[(lid + 1) % size]", "tile[0]", "counts[@ % 2]",
+            "(uint)(wide >> 20)"],
            ["atomic_add(counts + @ % 2, @);", "atomic_inc(counts);", "h += atomic_xchg(tile + lid, @);"]),
     Shared("CLK_GLOBAL_MEM_FENCE", Level.GROUP, "region[lid]", ["region[@ % size]", "region[lid / 2]"],
            ["h ^= atomic_max(region + lid, @);"]),
@@ -283,9 +284,11 @@ class Generator:
         return Node(fill(
             f"{attribute}kernel void fuzz(global const uint *in, global uint *out, global uint *regions, "
             f"local uint *lanes, uint given) {{\n{PROLOGUE}local uint tile[{group_volume}], counts[2];\n"
+            "local ulong wide;\n"
             f"global uint *region = regions + group * {group_volume};\ntile[lid] = lanes[lid] = lid;\n"
-            f"if (lid == 0) counts[0] = counts[1] = 0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n@{leave}\n}}\n",
-            self.body(place, self.rng.randint(10, 36))))  # fmt: skip
+            "if (lid == 0) counts[0] = counts[1] = 0, wide = given * 0x100000001UL;\n"
+            f"barrier(CLK_LOCAL_MEM_FENCE);\n@{leave}\n}}\n",
+            self.body(place, self.rng.randint(7, 27))))  # fmt: skip
 
     def program(self) -> Program:
         group = self.rng.choice([

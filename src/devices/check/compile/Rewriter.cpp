@@ -53,8 +53,9 @@ void Rewriter::rewrite() {
       instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
     instruction->eraseFromParent();
   }
-  provenance.finish();
+  // The blocks must be final first: a variable's address is expanded once for all its users in a block.
   emitter.finish();
+  provenance.finish();
 }
 
 void Rewriter::refuse(const std::string &what) const {
