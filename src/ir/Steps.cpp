@@ -1,21 +1,33 @@
 #include "ir/Steps.h"
 
 #include "ir/OwnedModule.h"
+#include "support/Error.h"
 #include "support/Settings.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace picket::ir {
+namespace {
+
+/// One setting serves all the devices in a process, so no device can tell a wrong name by itself.
+constexpr std::string_view optimizations[] = {
+    "adjacent-accesses", "aligned-buffers", "distinct-buffers", "early-loads",    "group-size",
+    "idle-items",        "interleave",      "lane-spills",      "laps",           "merged-atomics",
+    "narrow-ids",        "native-gathers",  "pinned-ids",       "prefetch",       "recompute",
+    "scalar-regions",    "side-by-side",    "steady-bounds",    "strided-access", "uniform-exits",
+    "unmasked-copies",   "unroll",          "wide-masks"};
+
+} // namespace
 
 DebugOptions DebugOptions::fromSettings() {
-  DebugOptions options;
-  options.dump = settings::lists("PICKET_DEBUG", "dump");
-  options.verify = options.dump || settings::lists("PICKET_DEBUG", "verify");
-  std::string names = settings::text("PICKET_DISABLE").value_or("");
-  for (llvm::StringRef name : llvm::split(names, ','))
-    if (!name.empty())
-      options.disabled.emplace(name);
-  return options;
+  settings::Words asked =
+      settings::choices("PICKET_DEBUG", std::array<std::string_view, 2>{"dump", "verify"});
+  return {.dump = asked.contains("dump"),
+          .verify = !asked.empty(),
+          .disabled = settings::choices("PICKET_DISABLE", optimizations)};
+}
+
+bool DebugOptions::enabled(std::string_view optimization) const {
+  ensure(llvm::is_contained(optimizations, optimization), "an optimization is missing from the list");
+  return !disabled.contains(optimization);
 }
 
 void DebugOptions::after(std::string_view step, const llvm::Module &module) const {

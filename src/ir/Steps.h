@@ -12,10 +12,11 @@ struct DebugOptions {
   bool verify = false; ///< Verify it after every step.
   std::set<std::string, std::less<>> disabled;
 
-  /// From PICKET_DEBUG (`dump`, `verify`) and PICKET_DISABLE (names of optimizations).
+  /// From PICKET_DEBUG (`dump`, `verify`) and PICKET_DISABLE (names of optimizations). Throws InvalidArgument
+  /// for an unknown word.
   static DebugOptions fromSettings();
 
-  bool enabled(std::string_view optimization) const { return !disabled.contains(optimization); }
+  bool enabled(std::string_view optimization) const;
 
   /// A back end calls this after each of its steps.
   void after(std::string_view step, const llvm::Module &module) const;

@@ -28,6 +28,21 @@ std::optional<uint64_t> number(const char *name, uint64_t least, uint64_t most) 
   return parsed;
 }
 
+Words choices(const char *name, std::span<const std::string_view> known) {
+  std::string value = text(name).value_or("");
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(value, words, ", ");
+  Words chosen;
+  for (std::string_view word : words) {
+    if (!llvm::is_contained(known, word))
+      throw Error(ErrorKind::InvalidArgument,
+                  llvm::formatv("{0} holds '{1}', which is none of {2}", name, word,
+                                llvm::make_range(known.begin(), known.end())));
+    chosen.emplace(word);
+  }
+  return chosen;
+}
+
 bool lists(const char *name, std::string_view word) {
   std::string value = text(name).value_or("");
   return llvm::is_contained(llvm::split(value, ','), llvm::StringRef(word));

@@ -1,6 +1,8 @@
 #pragma once
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,11 @@ std::optional<std::string> text(const char *name);
 
 /// Throws InvalidArgument, naming the variable, unless it is a whole number from `least` to `most`.
 std::optional<uint64_t> number(const char *name, uint64_t least, uint64_t most);
+
+using Words = std::set<std::string, std::less<>>;
+
+/// The words of a list that commas separate. Throws InvalidArgument, naming the variable, for an unknown one.
+Words choices(const char *name, std::span<const std::string_view> known);
 
 /// Whether the variable, a list separated by commas, holds `word`.
 bool lists(const char *name, std::string_view word);

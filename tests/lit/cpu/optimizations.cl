@@ -150,3 +150,25 @@ kernel void borders(global float *out, global const float *in, int width) {
   int i = get_global_id(0);
   out[i] = in[i % width] + in[i / width] + in[i == 0 ? width - 1 : i - 1] + in[abs(i - 2)];
 }
+
+// RUN: env PICKET_WIDTH=8 %{ir} -k taps | grep 'call.*fmuladd' | count 3
+// RUN: env PICKET_WIDTH=8 PICKET_DISABLE=unroll %{ir} -k taps | grep 'call.*fmuladd' | count 1
+// RUN: env PICKET_WIDTH=8 %{ir} -k taps -DTAPS=n | grep 'call.*fmuladd' | count 1
+#ifndef TAPS
+#define TAPS 3
+#endif
+kernel void taps(global float *data, int n) {
+  float x = data[get_global_id(0)];
+  for (int k = 0; k < TAPS; ++k)
+    x = x * x + 1;
+  data[get_global_id(0)] = x;
+}
+
+// Only Intel's gathers beat loads lane by lane.
+// DEFINE: %{lookup} = picket compile %s -k lookup --options=-cl-std=CL3.0 --emit asm --target
+// RUN: env PICKET_WIDTH=16 %{lookup} sapphirerapids | grep vgather
+// RUN: env PICKET_WIDTH=16 PICKET_DISABLE=native-gathers %{lookup} sapphirerapids | not grep vgather
+// RUN: env PICKET_WIDTH=16 %{lookup} znver4 | not grep vgather
+kernel void lookup(global const int *keys, global const float *table, global float *out) {
+  out[get_global_id(0)] = table[keys[get_global_id(0)]];
+}
