@@ -19,6 +19,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers $<$<BOOL:${PICKET_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)
 
+include(cmake/Sanitizers.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/Components.cmake)
 

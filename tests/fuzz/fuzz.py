@@ -23,8 +23,6 @@ from expressions import INPUTS
 from generator import OUTPUTS, SUMS, generate
 from program import Program, reduce
 
-KERNELS_PER_PROCESS = 500  # the worker frees no programs
-
 
 class Device:
     """A process that runs kernels, so that a crash or a hang is one more result."""
@@ -46,7 +44,7 @@ class Device:
             [sys.executable, str(Path(__file__).with_name("worker.py"))],
             env=self.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors, text=True,
         )  # fmt: skip
-        self.served = 0
+        self.is_spent = False
         if not (greeting := self.read_line().strip()):
             self.errors.seek(0)
             sys.exit(f"cannot start {self.name}:\n{self.errors.read()}")
@@ -66,10 +64,9 @@ class Device:
         return line
 
     def run(self, program: Program) -> list[int] | Failure:
-        if self.served >= KERNELS_PER_PROCESS:
+        if self.is_spent:
             self.stop()
             self.start()
-        self.served += 1
         volume = math.prod(program.group_size)
         job = {"seed": program.seed, "source": program.source(), "inputs": INPUTS, "local_bytes": 4 * volume,
                "outputs": [SUMS + OUTPUTS * math.prod(program.global_size), program.groups * volume],
@@ -80,12 +77,12 @@ class Device:
         line = self.read_line()
         self.errors.seek(0)
         if not line:
-            status, self.served = self.process.wait(), KERNELS_PER_PROCESS
+            status, self.is_spent = self.process.wait(), True
             return Failure(self, "hangs" if status == -9 else "crashes", f"status {status}\n{self.errors.read()}")
         reply: list[int] | str = json.loads(line)
         if isinstance(reply, str):
             # A fault on a GPU ruins its context.
-            self.served = self.served if reply.startswith("clBuild") else KERNELS_PER_PROCESS
+            self.is_spent = not reply.startswith("clBuild")
             return Failure(self, "rejects" if "file:" in reply or "<source>" in reply else "fails",
                            f"{reply}\n{self.errors.read()}")  # fmt: skip
         if '"findings":[{' in (findings := Path(self.journal.name).read_text()):

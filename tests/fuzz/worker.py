@@ -24,6 +24,8 @@ def main() -> None:
             kernel = device.kernel(program, "fuzz", [*buffers, opencl.Local(job["local_bytes"]), inputs[0]])
             device.launch(kernel, job["global_size"], job["group_size"])
             reply = np.concatenate([device.download(buffer) for buffer in buffers[1:]]).tolist()
+            device.release_kernel(kernel)
+            device.release_program(program)
         except opencl.Error as error:
             reply = str(error)
         for buffer in buffers:

@@ -33,6 +33,9 @@ config.environment.update(
     PICKET_CACHE="off",
     PICKET_DEBUG="verify",
 )
+if foreign_host_settings := lit_config.params["foreign_host_settings"]:
+    config.environment.update(setting.split("=", 1) for setting in foreign_host_settings.split(";"))
+    config.available_features.add("asan")
 
 # lit's own %p and %s would otherwise take the first letter of these names.
 config.substitutions += [

@@ -1,6 +1,8 @@
 #pragma once
 // A subcommand describes its options as data, so that only Main.cpp has to compile CLI11.
 
+#include "support/Error.h"
+
 #include <memory>
 #include <string>
 #include <variant>
@@ -40,8 +42,9 @@ public:
   virtual int run(const std::vector<std::string> &rest) = 0;
 };
 
-/// Throws InvalidArgument.
-[[noreturn]] void wrongCall(const std::string &message);
+[[noreturn]] inline void wrongCall(const std::string &message) {
+  throw Error(ErrorKind::InvalidArgument, message);
+}
 
 std::unique_ptr<Command> devicesCommand();
 std::unique_ptr<Command> runCommand();

@@ -10,8 +10,6 @@
 
 namespace picket::tool {
 
-void wrongCall(const std::string &message) { throw Error(ErrorKind::InvalidArgument, message); }
-
 namespace {
 
 constexpr int failed = 1, calledWrongly = 2;

@@ -4,6 +4,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/picket)
 add_library(picket_redirect MODULE Redirect.cpp)
 set_target_properties(picket_redirect PROPERTIES PREFIX "" OUTPUT_NAME redirect)
 target_link_options(picket_redirect PRIVATE LINKER:--as-needed)
+picket_never_sanitize(picket_redirect)
 
 # It holds no code: it has the loader's name and symbol versions, and depends on libpicket for the symbols.
 file(CONFIGURE OUTPUT Empty.cpp CONTENT "")

@@ -52,6 +52,8 @@ Suppressions::Suppressions(const std::string &path) {
                 formatv("cannot read '{0}': {1}", path, file.getError().message()));
   StringRef text = (*file)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
+  if (text.contains('\0'))
+    throw Error(ErrorKind::InvalidArgument, path + ": the text is in UTF-16 or UTF-32; save it as UTF-8");
   BumpPtrAllocator memory;
   StringSaver saver(memory);
   unsigned number = 0;
