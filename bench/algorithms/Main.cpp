@@ -143,7 +143,10 @@ void run(const std::vector<int> &log2Sizes) {
               device.info().name.c_str(), device.info().compute_units, "algorithm");
   for (const Contender &contender : all)
     std::printf(" %9s |", contender.name);
-  std::printf(" ratio |\n");
+  std::printf(" ratio |\n| --- |");
+  for (size_t column = 0; column < all.size() + 2; ++column)
+    std::printf(" --: |");
+  std::printf("\n");
 
   double logSum = 0, worst = INFINITY;
   for (const Case &task : cases) {

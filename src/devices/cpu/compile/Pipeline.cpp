@@ -79,7 +79,6 @@ void unlockOwnAtomics(Function &function) {
 }
 
 std::string finalPasses(bool isOneItem) {
-
   std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
                        "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),";
   // A lone work-item has no neighbours to share a vector with, so its own loops must fill one.
