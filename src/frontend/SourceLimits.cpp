@@ -63,7 +63,13 @@ private:
 
 void onClangStack(function_ref<void()> work) {
   std::packaged_task<void()> task(work);
-  llvm::thread(std::optional(stackBytes), std::ref(task)).join();
+  try {
+    llvm::thread(std::optional(stackBytes), std::ref(task)).join();
+  } catch (const Error &) { // LLVM takes this for fatal. What `work` throws is in the future.
+    throw Error(ErrorKind::OutOfResources,
+                formatv("out of memory or threads: the compiler needs a thread with a stack of {0} MiB",
+                        stackBytes >> 20));
+  }
   task.get_future().get();
 }
 

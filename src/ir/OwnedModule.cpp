@@ -9,6 +9,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 #include <mutex>
+#include <sys/mman.h>
 
 // Debian's Clang refers to Polly, which Picket does not link.
 llvm::PassPluginLibraryInfo getPollyPluginInfo() {
@@ -36,9 +37,20 @@ void throwOnError(const DiagnosticInfo *diagnostic, void *) {
   throw Error(ErrorKind::BuildFailed, "error: " + message + "\n");
 }
 
+/// LLVM fills its tables on first use. An exception from there would leave their locks held, and the next
+/// build would hang, so no work starts with memory that short.
+void requireHeadroom() {
+  constexpr size_t bytes = size_t{64} << 20;
+  void *probe = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe == MAP_FAILED)
+    throw std::bad_alloc();
+  munmap(probe, bytes);
+}
+
 } // namespace
 
 std::unique_ptr<LLVMContext> makeContext() {
+  requireHeadroom();
   static std::once_flag installed;
   std::call_once(installed, [] {
     install_fatal_error_handler(throwFatalError);

@@ -95,5 +95,8 @@ int main(int count, char **words) {
   } catch (const std::bad_alloc &) {
     std::cerr << "picket: error: out of memory\n";
     return tool::failed;
+  } catch (const std::exception &error) {
+    std::cerr << "picket: error: " << error.what() << "\n";
+    return tool::failed;
   }
 }

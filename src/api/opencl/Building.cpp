@@ -60,14 +60,17 @@ void run(Program &program, const Request &request, const Stage &stage, cl_progra
         build.executable.emplace(device->runtime, compiled.module);
       build.binary = {type, compiled.module};
       build.status = CL_BUILD_SUCCESS;
+    } catch (const std::bad_alloc &) {
+      failure.emplace(CL_OUT_OF_HOST_MEMORY, "out of memory");
+      build.log += "error: out of memory\n";
     } catch (const std::exception &error) {
       const auto *ours = dynamic_cast<const Error *>(&error);
       bool blamesOptions = ours && ours->kind() == ErrorKind::InvalidOptions;
       failure.emplace(blamesOptions ? stage.invalidOptions : stage.failure, error.what());
       build.log += error.what();
-      if (program.origin == Origin::Binaries)
-        build.binary = program.buildFor(*device).binary;
     }
+    if (build.status != CL_BUILD_SUCCESS && program.origin == Origin::Binaries)
+      build.binary = program.buildFor(*device).binary;
     program.setBuild(*device, std::move(build));
   }
   if (request.callback)

@@ -42,6 +42,8 @@ ApiError explain(const std::exception_ptr &failure) {
     case ErrorKind::OutOfMemory: return {CL_MEM_OBJECT_ALLOCATION_FAILURE, error.what()};
     default: return {CL_OUT_OF_RESOURCES, error.what(), /*statusSaysEnough=*/false};
     }
+  } catch (const std::bad_alloc &) {
+    return {CL_OUT_OF_HOST_MEMORY, "out of memory", /*statusSaysEnough=*/false};
   } catch (const std::exception &error) {
     return {CL_OUT_OF_HOST_MEMORY, error.what(), /*statusSaysEnough=*/false};
   }
