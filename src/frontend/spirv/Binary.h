@@ -1,5 +1,6 @@
 #pragma once
 #include <llvm/ADT/SmallVector.h>
+#define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp11>
 
 #include <string>

@@ -1,7 +1,6 @@
 #include "frontend/spirv/Rewrites.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <spirv/unified1/OpenCL.std.h>
 
 #include <map>
 #include <span>
@@ -59,72 +58,6 @@ void orderBody(std::span<Instruction> body) {
   std::ranges::move(ordered, body.begin());
 }
 
-class Expander {
-public:
-  explicit Expander(Binary &binary) : binary(binary) {}
-
-  void run() {
-    for (Instruction &instruction : binary.instructions) {
-      if (instruction.opcode == OpTypeStruct && instruction.operands.size() > 1)
-        firstMembers[instruction.operands[0]] = instruction.operands[1];
-      else if (instruction.opcode == OpPtrEqual || instruction.opcode == OpPtrNotEqual)
-        compareAsIntegers(instruction);
-      else if (is_contained({OpIAddCarry, OpISubBorrow, OpUMulExtended, OpSMulExtended}, instruction.opcode))
-        computeHalves(instruction);
-      expanded.push_back(std::move(instruction));
-    }
-    Instruction import{OpExtInstImport, {library}};
-    import.appendText("OpenCL.std");
-    expanded.insert(std::ranges::find(expanded, OpMemoryModel, &Instruction::opcode), import);
-    expanded.insert(std::ranges::find(expanded, OpFunction, &Instruction::opcode),
-                    {OpTypeInt, {address, 64, 0}});
-    binary.instructions = std::move(expanded);
-  }
-
-private:
-  Binary &binary;
-  uint32_t address = binary.newId(), library = binary.newId();
-  std::map<uint32_t, uint32_t> firstMembers;
-  std::vector<Instruction> expanded;
-
-  uint32_t emit(spv::Op opcode, uint32_t type, ArrayRef<uint32_t> operands) {
-    expanded.push_back({opcode, {type, binary.newId()}});
-    append_range(expanded.back().operands, operands);
-    return expanded.back().operands[1];
-  }
-
-  void compareAsIntegers(Instruction &instruction) {
-    instruction.opcode = instruction.opcode == OpPtrEqual ? OpIEqual : OpINotEqual;
-    for (uint32_t &operand : drop_begin(instruction.operands, 2))
-      operand = emit(OpConvertPtrToU, address, operand);
-  }
-
-  void computeHalves(Instruction &instruction) {
-    spv::Op opcode = instruction.opcode;
-    uint32_t pair = instruction.operands[0], type = firstMembers[pair];
-    uint32_t left = instruction.operands[2], right = instruction.operands[3];
-    auto call = [&](uint32_t function, uint32_t a, uint32_t b) {
-      return emit(OpExtInst, type, {library, function, a, b});
-    };
-    // Without a comparison or a constant, which would need types of their own.
-    auto exceeds = [&](uint32_t a, uint32_t b) {
-      uint32_t one = emit(OpSNegate, type, emit(OpNot, type, emit(OpISub, type, {a, a})));
-      return call(OpenCLLIB::UMin, call(OpenCLLIB::USub_sat, a, b), one);
-    };
-    uint32_t low = emit(opcode == OpIAddCarry    ? OpIAdd
-                        : opcode == OpISubBorrow ? OpISub
-                                                 : OpIMul,
-                        type, {left, right});
-    uint32_t high =
-        opcode == OpIAddCarry ? exceeds(left, low)
-        : opcode == OpISubBorrow
-            ? exceeds(right, left)
-            : call(opcode == OpUMulExtended ? OpenCLLIB::UMul_hi : OpenCLLIB::SMul_hi, left, right);
-    uint32_t half = emit(OpCompositeInsert, pair, {low, emit(OpUndef, pair, {}), 0});
-    instruction = {OpCompositeInsert, {pair, instruction.operands[1], high, half, 1}};
-  }
-};
-
 } // namespace
 
 void replaceSynonyms(Binary &binary) {
@@ -153,7 +86,5 @@ void orderBlocks(Binary &binary) {
     first = end;
   }
 }
-
-void expandMissingInstructions(Binary &binary) { Expander(binary).run(); }
 
 } // namespace picket::frontend::spirv

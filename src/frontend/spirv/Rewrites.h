@@ -12,8 +12,4 @@ void replaceSynonyms(Binary &binary);
 /// Puts each block after those that dominate it, which the Khronos translator does not do for optimized code.
 void orderBlocks(Binary &binary);
 
-/// Spells out, in a valid module, the instructions that Debian's translator lacks: comparisons of pointers
-/// and arithmetic with a carry or a high half.
-void expandMissingInstructions(Binary &binary);
-
 } // namespace picket::frontend::spirv

@@ -2,6 +2,7 @@
 
 #include "frontend/llvm/LlvmIr.h"
 #include "frontend/spirv/DebugInfo.h"
+#include "frontend/spirv/Expansion.h"
 #include "frontend/spirv/Rewrites.h"
 #include "frontend/spirv/Translator.h"
 #include "ir/Verifier.h"
