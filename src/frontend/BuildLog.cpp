@@ -1,5 +1,7 @@
 #include "frontend/BuildLog.h"
 
+#include "support/Text.h"
+
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
@@ -31,15 +33,15 @@ std::string entryAt(const Instruction &where, SourceMgr::DiagKind kind, StringRe
 } // namespace
 
 std::string errorAt(const Instruction &where, const Twine &message) {
-  return entryAt(where, SourceMgr::DK_Error, "error", message);
+  return printable(entryAt(where, SourceMgr::DK_Error, "error", message));
 }
 
 std::string warningAt(const Instruction &where, const Twine &message) {
-  return entryAt(where, SourceMgr::DK_Warning, "warning", message);
+  return printable(entryAt(where, SourceMgr::DK_Warning, "warning", message));
 }
 
 std::string noteAt(const Instruction &where, const Twine &message) {
-  return entryAt(where, SourceMgr::DK_Note, "note", message);
+  return printable(entryAt(where, SourceMgr::DK_Note, "note", message));
 }
 
 } // namespace picket::frontend

@@ -3,6 +3,7 @@
 #include "frontend/Frontend.h"
 #include "frontend/SourceLimits.h"
 #include "support/Error.h"
+#include "support/Text.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -81,7 +82,7 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Source &source, StringR
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(source, job));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
-  memory->addFile(path, 0, MemoryBuffer::getMemBuffer(source.contents, path));
+  memory->addFile(path, 0, MemoryBuffer::getMemBuffer(plainText(source.contents, path), path));
   for (const auto &[name, text] : source.headers)
     memory->addFile("/picket/headers/" + name, 0, MemoryBuffer::getMemBuffer(text, name));
   for (const auto &[name, text] : job.files)
@@ -130,9 +131,10 @@ ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string 
   const std::string &path = source.name.empty() ? job.stringName : source.name;
   ir::OwnedModule result{ir::makeContext(), nullptr};
   raw_string_ostream stream(log);
+  IntrusiveRefCntPtr<vfs::FileSystem> files = makeFileSystem(source, path, job);
   // An exception leaves Clang in a state that cannot be destroyed, so then it is leaked.
   auto &compiler = *new clang::CompilerInstance(readArguments(path, job));
-  compiler.setVirtualFileSystem(makeFileSystem(source, path, job));
+  compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(stream);
   GenerateIr action(job, result);

@@ -71,10 +71,11 @@ void completeProgram(Module &module, std::string &log) {
   }
   lowerEventType(module);
   builtins::expandBuiltins(module);
-  replaceCalls(module, "llvm.trap", [](CallInst &call) {
-    IRBuilder<> builder(&call);
-    ir::TrapCall::create(builder);
-  });
+  for (StringRef trap : {"llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"})
+    replaceCalls(module, trap, [](CallInst &call) {
+      IRBuilder<> builder(&call);
+      ir::TrapCall::create(builder);
+    });
   std::string errors;
   replaceCalls(module, "printf", [&](CallInst &call) {
     if (std::optional<std::string> fault = ir::emitPrint(call))

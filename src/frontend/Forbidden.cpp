@@ -54,6 +54,11 @@ std::string faultOf(const Instruction &instruction) {
     return "this atomic operation is not supported: use the language's atomic functions";
   if (const auto *slot = dyn_cast<AllocaInst>(&instruction); slot && !isa<ConstantInt>(slot->getArraySize()))
     return "the size of a private array must be a constant";
+  // Devices have lower limits. This one keeps their arithmetic from overflowing.
+  if (const auto *slot = dyn_cast<AllocaInst>(&instruction);
+      slot && slot->getAllocationSize(slot->getDataLayout()).value_or(TypeSize::getFixed(UINT64_MAX)) >
+                  uint64_t{4} << 30)
+    return "a private variable has more than 4 GiB, which is the limit";
   for (const Value *operand : instruction.operands())
     if (const GlobalVariable *variable = undefinedVariable(operand))
       return formatv("the variable '{0}' is not defined", nameOf(*variable));
@@ -96,7 +101,8 @@ bool isOpaqueObject(const Argument &parameter) { return parameter.getType()->isT
 } // namespace
 
 std::string findForbidden(Module &module) {
-  std::string errors;
+  std::string errors =
+      module.getModuleInlineAsm().empty() ? "" : "error: assembly at file scope is not supported\n";
   std::set<std::string> reported;
   for (Function &function : module) {
     if (!function.isDeclaration() && any_of(function.args(), isOpaqueObject))

@@ -20,17 +20,42 @@ constexpr size_t mostTokens = 8'000'000;
 /// `a + b + c` takes no stack to parse, but is as deep as it is long for all that follows.
 constexpr size_t mostTokensInExpression = 100'000;
 
+// Even a fatal diagnostic would not stop the parser.
+[[noreturn]] void refuse(const clang::Preprocessor &preprocessor, const clang::Token &token,
+                         const std::string &cause) {
+  const clang::SourceManager &sources = preprocessor.getSourceManager();
+  throw Error(ErrorKind::BuildFailed, sources.getExpansionLoc(token.getLocation()).printToString(sources) +
+                                          ": error: " + cause + "\n");
+}
+
+/// Macros that expand to nothing make no tokens.
+class ExpansionCounter : public clang::PPCallbacks {
+public:
+  explicit ExpansionCounter(const clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    if (++expansions > mostTokens)
+      refuse(preprocessor, name,
+             formatv("macros are expanded more than {0} times, which is the limit", mostTokens));
+  }
+
+private:
+  const clang::Preprocessor &preprocessor;
+  size_t expansions = 0;
+};
+
 class Watcher {
 public:
   explicit Watcher(const clang::Preprocessor &preprocessor) : preprocessor(preprocessor) {}
 
   void operator()(const clang::Token &token) {
     if (++tokens > mostTokens)
-      refuse(token,
+      refuse(preprocessor, token,
              formatv("the source has more than {0} tokens with its headers and macros, which is the limit",
                      mostTokens));
     if (getStackPointer() + parserStackBytes < bottom)
-      refuse(token, "statements or expressions are nested too deeply");
+      refuse(preprocessor, token, "statements or expressions are nested too deeply");
     // The parser's count leaves out directives and the arguments of macros.
     if (std::exchange(parsed, preprocessor.getTokenCount()) == preprocessor.getTokenCount())
       return;
@@ -40,7 +65,7 @@ public:
     } else if (token.is(clang::tok::comma) && mayBeList) {
       expressionStart = parsed;
     } else if (parsed - expressionStart > mostTokensInExpression) {
-      refuse(token,
+      refuse(preprocessor, token,
              formatv("an expression has more than {0} tokens, which is the limit", mostTokensInExpression));
     }
   }
@@ -50,13 +75,6 @@ private:
   uintptr_t bottom = getStackPointer();
   size_t tokens = 0, parsed = 0, expressionStart = 0;
   bool mayBeList = false;
-
-  // Even a fatal diagnostic would not stop the parser.
-  [[noreturn]] void refuse(const clang::Token &token, const std::string &cause) const {
-    const clang::SourceManager &sources = preprocessor.getSourceManager();
-    throw Error(ErrorKind::BuildFailed, sources.getExpansionLoc(token.getLocation()).printToString(sources) +
-                                            ": error: " + cause + "\n");
-  }
 };
 
 } // namespace
@@ -74,6 +92,7 @@ void onClangStack(function_ref<void()> work) {
 }
 
 void enforceSourceLimits(clang::Preprocessor &preprocessor) {
+  preprocessor.addPPCallbacks(std::make_unique<ExpansionCounter>(preprocessor));
   preprocessor.setPreprocessToken(true);
   preprocessor.setTokenWatcher(Watcher(preprocessor));
 }

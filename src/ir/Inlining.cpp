@@ -104,6 +104,13 @@ void prepare(Function &function, const Summary &summary) {
   throw Error(ErrorKind::BuildFailed, formatv("error: '{0}' {1}\n", demangle(function.getName()), why));
 }
 
+void requireInlinableSize(const Function &function, uint64_t instructions) {
+  constexpr unsigned most = 2'000'000;
+  if (instructions > most)
+    refuse(function,
+           formatv("has more than {0} instructions once its calls are inlined, which is the limit", most));
+}
+
 void prepareCalleesFirst(Module &module) {
   DenseMap<Function *, Summary> summaries;
   CallGraph graph(module);
@@ -114,10 +121,7 @@ void prepareCalleesFirst(Module &module) {
     if (component.hasCycle())
       refuse(*function, "is recursive, which a kernel cannot be");
     Summary summary = summarize(*function, summaries);
-    if (summary.instructions > maxInlinedInstructions)
-      refuse(*function,
-             formatv("has more than {0} instructions once its calls are inlined, which is the limit",
-                     maxInlinedInstructions));
+    requireInlinableSize(*function, summary.instructions);
     prepare(*function, summary);
     summaries[function] = summary;
   }
@@ -129,14 +133,16 @@ void keepOnlyKernel(Module &module, StringRef name) {
   dropUnreached(module, [&](const Function &kernel) { return kernel.getName() == name; });
 }
 
-void inlineCalls(Function &kernel) {
+void inlineCalls(Function &caller, function_ref<bool(Function &)> wanted) {
   // Last call first, so that splitting a block never moves much of it.
-  SmallVector<CallBase *> calls = collect<CallBase>(kernel);
-  while (!calls.empty()) {
+  SmallVector<CallBase *> calls = collect<CallBase>(caller);
+  for (uint64_t size = 0; !calls.empty();) {
     CallBase *call = calls.pop_back_val();
     Function *callee = call->getCalledFunction();
-    if (!callee || callee->isDeclaration())
+    if (!callee || callee->isDeclaration() || (wanted && !wanted(*callee)))
       continue;
+    size += callee->getInstructionCount();
+    requireInlinableSize(caller, size);
     InlineFunctionInfo info;
     if (InlineResult result = InlineFunction(*call, info); !result.isSuccess())
       refuse(*callee, formatv("cannot be inlined: {0}", result.getFailureReason()));

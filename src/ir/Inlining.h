@@ -1,4 +1,5 @@
 #pragma once
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace llvm {
@@ -18,12 +19,11 @@ void keepOnlyKernel(llvm::Module &module, llvm::StringRef name);
 /// It first removes the promises that hold for one work-item but not for a group: `restrict` in code that
 /// synchronizes, and that a value handed to a collective is initialized in every lane.
 ///
-/// Throws BuildFailed for recursion, and for a kernel of more than `maxInlinedInstructions`.
+/// Throws BuildFailed for recursion, and for a kernel that grows past the limit.
 void inlineEverything(llvm::Module &module);
 
-/// Only inlines. This is for a device's own library, which it links after `inlineEverything`.
-void inlineCalls(llvm::Function &kernel);
-
-inline constexpr unsigned maxInlinedInstructions = 2'000'000;
+/// Only inlines: the calls of functions with a body that `wanted` accepts, or of all, and those that this
+/// brings in. Throws BuildFailed if the caller grows past the limit.
+void inlineCalls(llvm::Function &caller, llvm::function_ref<bool(llvm::Function &)> wanted = {});
 
 } // namespace picket::ir

@@ -16,6 +16,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 namespace fs = llvm::sys::fs;
@@ -57,6 +58,12 @@ void makeRoom(const std::filesystem::path &shard, uint64_t allowedBytes) {
     if (total > allowedBytes)
       std::filesystem::remove(file.path, error);
   }
+}
+
+/// A write past this would end the process with a signal.
+uint64_t largestFile() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
 std::filesystem::path configuredFolder() {
@@ -117,7 +124,7 @@ std::optional<std::string> Cache::find(const CacheKey &key) const {
 
 void Cache::store(const CacheKey &key, std::string_view bytes) const {
   uint64_t shardBytes = limitBytes / shardCount;
-  if (!isEnabled() || checksumBytes + bytes.size() > shardBytes)
+  if (!isEnabled() || checksumBytes + bytes.size() > std::min(shardBytes, largestFile()))
     return;
   std::string name = key.hex();
   std::filesystem::path path = pathOf(name);

@@ -29,7 +29,11 @@ std::string stateOf(const std::string &path) {
   if (!llvm::sys::fs::is_regular_file(path))
     return llvm::sys::fs::exists(path) ? "other" : "absent";
   auto file = llvm::MemoryBuffer::getFileAsStream(path);
-  return file ? "file " + (*file)->getBuffer().str() : "unreadable";
+  // `#pragma once` tells a link to a header from a copy of it.
+  std::error_code unknown;
+  return file ? "file " + std::filesystem::canonical(path, unknown).string() + '\0' +
+                    (*file)->getBuffer().str()
+              : "unreadable";
 }
 
 void addSource(CacheKey &key, const frontend::Source &source, frontend::LinkOutput output) {

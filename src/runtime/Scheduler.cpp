@@ -3,8 +3,7 @@
 //
 // - A thread that waits for an event runs the pending commands itself.
 // - On a device whose stream only starts work, a command that is ready goes to the stream as it is enqueued.
-// It
-//   stays in `started`, holding its resources, until a marker or the stream's end shows that it is done.
+//   It stays in `started`, holding its resources, until a marker or the stream's end shows that it is done.
 // - The queue's own thread serves callers that never wait. It acts at once when it is hurried: by a flush, a
 //   poll, a callback, or an event of another queue that a command needs. Otherwise it looks in once a
 //   millisecond and takes over only commands that were already there the time before. Enqueuing need not wake

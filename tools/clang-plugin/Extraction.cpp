@@ -15,7 +15,8 @@ namespace {
 bool isInstrumentation(const CallInst &call) {
   const Function *callee = call.getCalledFunction();
   return isa<InstrProfInstBase>(call) || call.getIntrinsicID() == Intrinsic::fake_use ||
-         (callee && callee->getName().starts_with("__ubsan_handle_"));
+         (callee &&
+          (callee->getName().starts_with("__ubsan_handle_") || callee->getName().starts_with("__asan_")));
 }
 
 void removeHostOnlyPaths(Function &function) {

@@ -12,6 +12,7 @@
 
 #include <bit>
 #include <csignal>
+#include <fcntl.h>
 #include <iostream>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,22 +56,19 @@ uint64_t parseNumber(const std::string &option, llvm::StringRef text) {
 
 class Check : public Command {
   KernelRun launch;
-  check::Options options;
-  std::string format = "text", output, checks;
-  std::string subGroupSize = std::to_string(options.subGroupSize);
-  std::string seed = std::to_string(options.seed);
-  std::string stepLimit = std::to_string(options.stepLimit);
-  bool strict = false;
+  std::vector<std::string> kernels;
+  std::string format = "text", output, checks, suppressions, subGroupSize, seed, stepLimit;
+  bool assumeLockstep = false, strict = false;
 
   Usage usage() override {
     std::vector<Option> all{
         {"--format", &format, "FORMAT", "The report's form", {"text", "json", "sarif"}},
         {"--output", &output, "FILE", "Write the report here, and not only to the terminal"},
-        {"--kernel", &options.kernels, "PATTERN", "Check only these kernels. With FILE, the one to launch"},
+        {"-k,--kernel", &kernels, "PATTERN", "Check only these kernels. With FILE, the one to launch"},
         {"--checks", &checks, "KINDS", "Report only these kinds of finding, separated by commas"},
-        {"--suppressions", &options.suppressions, "FILE", "Leave out the findings that its rules match"},
+        {"--suppressions", &suppressions, "FILE", "Leave out the findings that its rules match"},
         {"--sub-group-size", &subGroupSize, "N", "A power of two up to 128, for kernels that require none"},
-        {"--assume-lockstep", &options.assumeLockstep, "", "Run the lanes of a sub-group in lockstep"},
+        {"--assume-lockstep", &assumeLockstep, "", "Run the lanes of a sub-group in lockstep"},
         {"--seed", &seed, "N", "Vary the schedule. 0 runs work-items in order"},
         {"--step-limit", &stepLimit, "N", "End a launch after this many loop iterations of one group, or 0"},
         {"--strict", &strict, "", "Fail on warnings too, and if no kernel was checked"}};
@@ -85,18 +83,29 @@ class Check : public Command {
             "  picket check [OPTIONS] -- COMMAND [ARGUMENT...]\n"
             "  picket check [OPTIONS] FILE --global SIZES [--arg NAME=VALUE...]\n\n"
             "The exit status is 1 if there are findings, 2 for a wrong call, and otherwise the command's.\n"
-            "FILE takes the options of 'picket run'.",
+            "FILE takes the options of 'picket run', but for --device and --time.",
         .rest = Rest::AfterDashes};
   }
 
-  void exportOptions() {
-    options.checks = check::Options::parseChecks(checks);
-    options.seed = parseNumber("--seed", seed);
-    options.stepLimit = parseNumber("--step-limit", stepLimit);
-    uint64_t size = parseNumber("--sub-group-size", subGroupSize);
+  /// An option wins over its variable.
+  void exportOptions() const {
+    check::Options options = check::Options::fromSettings();
+    if (!kernels.empty())
+      options.kernels = kernels;
+    if (!checks.empty())
+      options.checks = check::Options::parseChecks(checks);
+    if (!seed.empty())
+      options.seed = parseNumber("--seed", seed);
+    if (!stepLimit.empty())
+      options.stepLimit = parseNumber("--step-limit", stepLimit);
+    uint64_t size =
+        subGroupSize.empty() ? options.subGroupSize : parseNumber("--sub-group-size", subGroupSize);
     if (!std::has_single_bit(size) || size > check::Options::largestSubGroup)
       wrongCall("--sub-group-size is " + subGroupSize + ", but must be a power of two up to 128");
     options.subGroupSize = size;
+    options.assumeLockstep |= assumeLockstep;
+    if (!suppressions.empty())
+      options.suppressions = suppressions;
     if (!options.suppressions.empty()) {
       check::Suppressions refusedNowIfWrong(options.suppressions);
       options.suppressions = std::filesystem::absolute(options.suppressions);
@@ -106,15 +115,19 @@ class Check : public Command {
     selectDevice("check");
   }
 
-  int launchFile() {
-    // What the kernel prints must not get into a report on standard output.
-    int reportStream = dup(STDOUT_FILENO);
+  int runChecked(const std::vector<std::string> &command) {
+    // What a kernel or the command prints must not get into a report on standard output.
+    int reportStream = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     llvm::scope_exit restore([&] {
       dup2(reportStream, STDOUT_FILENO);
       close(reportStream);
     });
     if (format != "text" && output.empty())
       dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (!command.empty()) {
+      redirectOpenCl();
+      return supervise(command);
+    }
     try {
       launch.run();
       return 0;
@@ -144,10 +157,10 @@ class Check : public Command {
     if (command.empty() == launch.file.path.empty())
       wrongCall(
           "write either 'picket check -- COMMAND [ARGUMENT...]' or 'picket check FILE --global SIZES ...'");
-    if (command.empty() && options.kernels.size() > 1)
+    if (command.empty() && kernels.size() > 1)
       wrongCall("--kernel can name only one kernel of a file");
-    if (command.empty() && !options.kernels.empty())
-      launch.file.kernel = std::exchange(options.kernels, {}).front();
+    if (command.empty() && !kernels.empty())
+      launch.file.kernel = std::exchange(kernels, {}).front();
     if (!command.empty() && !(launch.global.empty() && launch.grid.empty() && launch.arguments.empty()))
       wrongCall("--global, --grid and --arg go with a FILE, not with a command");
     if (std::filesystem::is_directory(output))
@@ -164,9 +177,7 @@ class Check : public Command {
     llvm::FileRemover remover(journal);
     setenv(check::journalVariable, journal.c_str(), /*replace=*/1);
 
-    if (!command.empty())
-      redirectOpenCl();
-    int status = command.empty() ? launchFile() : supervise(command);
+    int status = runChecked(command);
     check::Report report = check::readJournal(journal.c_str());
     publish(report);
     bool fails =

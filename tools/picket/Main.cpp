@@ -1,5 +1,6 @@
 #include "Command.h"
 #include "support/Error.h"
+#include "support/Text.h"
 #include "support/Version.h"
 
 #include <CLI/App.hpp>
@@ -87,9 +88,9 @@ int main(int count, char **words) {
     return tool::dispatch({words + 1, words + count});
   } catch (const Error &error) {
     if (error.kind() == ErrorKind::BuildFailed)
-      std::cerr << error.what();
+      std::cerr << printable(error.what());
     else
-      std::cerr << "picket: error: " << error.what() << "\n";
+      std::cerr << "picket: error: " << printable(error.what()) << "\n";
     bool wrongCall = error.kind() == ErrorKind::InvalidArgument || error.kind() == ErrorKind::InvalidOptions;
     return wrongCall ? tool::calledWrongly : tool::failed;
   } catch (const std::bad_alloc &) {

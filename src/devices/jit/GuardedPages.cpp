@@ -70,6 +70,11 @@ GuardedPages::GuardedPages(size_t bytes) {
   mapping = *found;
 }
 
+void GuardedPages::zero() const {
+  if (madvise(data(), mapping.usable.size(), MADV_DONTNEED) != 0) // The host has locked its memory.
+    std::ranges::fill(mapping.usable, std::byte());
+}
+
 GuardedPages::~GuardedPages() {
   if (mapping.usable.size() <= largestKept) {
     std::lock_guard lock(mutex);

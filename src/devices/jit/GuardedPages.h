@@ -18,6 +18,9 @@ public:
 
   std::byte *data() const { return mapping.usable.data(); }
 
+  /// Takes no time or memory for pages that are never used.
+  void zero() const;
+
   struct Mapping {
     std::span<std::byte> whole;
     std::span<std::byte> usable;

@@ -2,6 +2,7 @@
 
 #include "devices/jit/CodeGeneration.h"
 #include "devices/jit/HostTarget.h"
+#include "devices/jit/LoadedCode.h"
 #include "ir/Model.h"
 #include "ir/OwnedModule.h"
 
@@ -35,6 +36,10 @@ SmallVector<GlobalVariable *> publish(Module &module) {
   return shared;
 }
 
+bool hasInitialValue(const GlobalVariable *variable) {
+  return !variable->getInitializer()->isNullValue() && !isa<UndefValue>(variable->getInitializer());
+}
+
 } // namespace
 
 ProgramVariables::ProgramVariables(const ir::KernelModule &module, const HostTarget &target) {
@@ -42,25 +47,56 @@ ProgramVariables::ProgramVariables(const ir::KernelModule &module, const HostTar
   SmallVector<GlobalVariable *> shared = publish(*copy);
   if (shared.empty())
     return;
-  StripDebugInfo(*copy);
-  for (Function &function : *copy) {
+  place(shared);
+  if (any_of(shared, hasInitialValue))
+    initialize(*copy, shared, target);
+}
+
+void ProgramVariables::place(std::span<GlobalVariable *const> shared) {
+  const DataLayout &layout = shared.front()->getDataLayout();
+  auto bytesOf = [&](const GlobalVariable *variable) -> size_t {
+    return layout.getTypeAllocSize(variable->getValueType());
+  };
+  size_t total = 0;
+  for (const GlobalVariable *variable : shared)
+    total = SaturatingAdd<size_t>(total, layout.getPreferredAlign(variable).value(), bytesOf(variable));
+  storage.emplace(total).zero();
+  auto next = reinterpret_cast<runtime::Address>(storage->data());
+  for (const GlobalVariable *variable : shared) {
+    next = alignTo(next, layout.getPreferredAlign(variable));
+    byName[variable->getName().drop_front(symbolPrefix.size()).str()] = {next, bytesOf(variable)};
+    next += std::max<size_t>(bytesOf(variable), 1);
+  }
+}
+
+/// Initial values may hold the addresses of variables, so the linker works them out, in images to copy from.
+void ProgramVariables::initialize(Module &module, std::span<GlobalVariable *const> shared,
+                                  const HostTarget &target) {
+  StripDebugInfo(module);
+  for (Function &function : module) {
     function.deleteBody();
     function.setComdat(nullptr);
   }
-  for (GlobalVariable &variable : make_early_inc_range(copy->globals()))
+  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
     if (variable.getAddressSpace() == ir::LocalSpace || variable.getName().starts_with("llvm.")) {
       variable.replaceAllUsesWith(Constant::getNullValue(variable.getType()));
       variable.eraseFromParent();
     }
-  // The host may write a constant through `variable`, which must not fault.
-  for (GlobalVariable *variable : shared)
-    variable->setConstant(false);
-  target.retarget(*copy);
-  data.emplace(emitObject(*copy, *target.makeMachine(0)), nullptr);
-  for (GlobalVariable *variable : shared)
-    byName[variable->getName().drop_front(symbolPrefix.size()).str()] = {
-        reinterpret_cast<runtime::Address>(data->address(variable->getName())),
-        copy->getDataLayout().getTypeAllocSize(variable->getValueType())};
+  SmallVector<std::pair<const GlobalVariable *, void *>> images;
+  for (GlobalVariable *variable : shared) {
+    if (hasInitialValue(variable))
+      images.emplace_back(new GlobalVariable(module, variable->getValueType(), true,
+                                             GlobalValue::ExternalLinkage, variable->getInitializer(),
+                                             "image"),
+                          resolve(variable->getName()));
+    variable->setInitializer(nullptr);
+  }
+  target.retarget(module);
+  LoadedCode linked(emitObject(module, *target.makeMachine(0)),
+                    [&](std::string_view symbol) { return resolve(symbol); });
+  for (auto [image, variable] : images)
+    std::memcpy(variable, linked.address(image->getName()),
+                module.getDataLayout().getTypeAllocSize(image->getValueType()));
 }
 
 void ProgramVariables::import(Module &module) {

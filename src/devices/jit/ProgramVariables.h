@@ -1,8 +1,12 @@
 #pragma once
-#include "devices/jit/LoadedCode.h"
+#include "devices/jit/GuardedPages.h"
 #include "runtime/Device.h"
 
 #include <map>
+
+namespace llvm {
+class GlobalVariable;
+} // namespace llvm
 
 namespace picket::jit {
 
@@ -27,7 +31,11 @@ public:
   const auto &all() const { return byName; }
 
 private:
-  std::optional<LoadedCode> data;
+  void place(std::span<llvm::GlobalVariable *const> shared);
+  void initialize(llvm::Module &module, std::span<llvm::GlobalVariable *const> shared,
+                  const HostTarget &target);
+
+  std::optional<GuardedPages> storage;
   std::map<std::string, runtime::Variable, std::less<>> byName;
 };
 

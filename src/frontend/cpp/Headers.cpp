@@ -66,24 +66,14 @@ SmallVector<CallInst *> callsOf(Module &module, StringRef name) {
 }
 
 void inlineCalls(Function &caller, function_ref<bool(const Function &)> wanted) {
-  SmallVector<CallBase *> calls = ir::collect<CallBase>(caller);
-  for (size_t size = 0; !calls.empty();) {
-    CallBase *call = calls.pop_back_val();
-    Function *callee = call->getCalledFunction();
-    if (!callee || callee->isDeclaration() || !wanted(*callee))
-      continue;
-    size += callee->getInstructionCount();
-    if (size > ir::maxInlinedInstructions)
-      throw Error(ErrorKind::BuildFailed,
-                  formatv("error: the kernel has more than {0} instructions once its calls are inlined\n",
-                          ir::maxInlinedInstructions));
+  ir::inlineCalls(caller, [&](Function &callee) {
+    if (!wanted(callee))
+      return false;
     // Inlining would turn this into a promise that no barrier lets anyone else write.
-    for (Argument &parameter : callee->args())
+    for (Argument &parameter : callee.args())
       parameter.removeAttr(Attribute::NoAlias);
-    InlineFunctionInfo info;
-    ensure(InlineFunction(*call, info).isSuccess(), "a lifted function cannot be inlined");
-    calls.append(info.InlinedCallSites);
-  }
+    return true;
+  });
 }
 
 void inlineHeaderBuiltins(Module &module) {

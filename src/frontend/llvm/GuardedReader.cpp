@@ -1,6 +1,7 @@
 #include "frontend/llvm/GuardedReader.h"
 
 #include "support/Error.h"
+#include "support/Text.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -80,11 +81,7 @@ void confine() {
 } // namespace
 
 ir::OwnedModule readUntrusted(std::string_view contents, const std::string &name) {
-  StringRef text = contents;
-  text.consume_front("\xEF\xBB\xBF");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw Error(ErrorKind::InvalidInput, name + ": the text is in UTF-16 or UTF-32; save it as UTF-8");
-  std::unique_ptr<MemoryBuffer> input = MemoryBuffer::getMemBufferCopy(text, name);
+  std::unique_ptr<MemoryBuffer> input = MemoryBuffer::getMemBufferCopy(plainText(contents, name), name);
   std::unique_ptr<LLVMContext> context = ir::makeContext();
 
   // Two threads that forked at once would each hold the other's pipe open.

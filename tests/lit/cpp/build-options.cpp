@@ -1,6 +1,7 @@
 // The options that distributions and test builds add reach only the host's code.
 // RUN: %kernels -O2 -g0 -flto=thin -D_FORTIFY_SOURCE=3 -D_GLIBCXX_ASSERTIONS -fstack-protector-all -ffast-math \
 // RUN:   -fsanitize=undefined -fsanitize-trap=undefined -march=native %s -o %t %link
+// RUN: %kernels -O1 -fsanitize=address,undefined -c %s -o %t.o
 // RUN: env PICKET_DEVICE=cpu %t | FileCheck %s
 // CHECK: 14 1.0
 // CHECK-NEXT: aabx
@@ -8,6 +9,7 @@
 #include <picket/picket.h>
 
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -21,6 +23,7 @@ int main() {
     std::printf("%d %.1f\n", sum, std::cos(sum - 14.0));
   });
   picket::device().launch(picket::range(1), [two = std::size_t{2}](picket::item) {
+    assert(two == 2);
     char text[8] = {};
     std::memset(text, 'x', 2 * two);
     std::memcpy(text, "abcd", two);

@@ -16,11 +16,12 @@ namespace picket::check {
 namespace {
 
 /// The hooks take most of the time, so it pays to clean up after the instrumenter but not to do more.
-constexpr const char *pipeline =
+constexpr const char *optimizing =
     "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
     "coro-early,cgscc(coro-split),coro-cleanup,function(simplifycfg),globaldce";
+constexpr const char *onlyLowering = "always-inline,coro-early,cgscc(coro-split),coro-cleanup,globaldce";
 
-/// Beyond this, optimizing the machine code would take longer than most launches.
+/// Beyond this, optimizing would take longer than most launches. Its time grows with the square of the size.
 constexpr unsigned mostOptimizedInstructions = 20'000;
 
 void *resolve(std::string_view symbol) {
@@ -41,9 +42,9 @@ CompiledKernel compile(const ir::KernelModule &program, const ir::Signature &ker
 
   builtins::linkHostMath(*module, target.isa());
   target.retarget(*module);
-  std::unique_ptr<llvm::TargetMachine> machine =
-      target.makeMachine(module->getInstructionCount() > mostOptimizedInstructions ? 0 : 1);
-  ir::runPasses(*module, pipeline, machine.get());
+  bool optimizes = module->getInstructionCount() <= mostOptimizedInstructions;
+  std::unique_ptr<llvm::TargetMachine> machine = target.makeMachine(optimizes ? 1 : 0);
+  ir::runPasses(*module, optimizes ? optimizing : onlyLowering, machine.get());
   debug.after("optimize", *module);
 
   compiled.code = std::make_unique<jit::LoadedCode>(jit::emitObject(*module, *machine), resolve);

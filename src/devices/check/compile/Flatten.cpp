@@ -2,11 +2,8 @@
 
 #include "ir/Inlining.h"
 #include "ir/Operations.h"
-#include "support/Error.h"
 
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -20,24 +17,6 @@ void tagWithFunction(Function &function) {
   for (Instruction &instruction : instructions(function))
     if (!instruction.getDebugLoc())
       instruction.setMetadata(functionTag, name);
-}
-
-void inlineInto(Function &kernel) {
-  uint64_t size = 0;
-  SmallVector<CallBase *> calls = ir::collect<CallBase>(kernel);
-  while (!calls.empty()) {
-    CallBase *call = calls.pop_back_val();
-    Function *callee = call->getCalledFunction();
-    if (!callee || callee->isDeclaration())
-      continue;
-    size += callee->getInstructionCount();
-    InlineFunctionInfo info;
-    if (size > ir::maxInlinedInstructions || !InlineFunction(*call, info).isSuccess())
-      throw Error(ErrorKind::BuildFailed,
-                  formatv("error: '{0}' is too large for the checker once '{1}' is inlined\n",
-                          demangle(kernel.getName()), demangle(callee->getName())));
-    calls.append(info.InlinedCallSites);
-  }
 }
 
 GlobalVariable *declare(Module &module, Type *type, unsigned space, const Twine &name) {
@@ -84,7 +63,7 @@ Function &flatten(Module &module, KernelMap &map) {
   Function &kernel = *module.getFunction(map.signature.name);
   for (Function &function : module)
     tagWithFunction(function);
-  inlineInto(kernel);
+  ir::inlineCalls(kernel);
 
   PointerType *pointer = PointerType::get(module.getContext(), 0);
   Function &start = *Function::Create(FunctionType::get(pointer, {pointer}, false), Function::ExternalLinkage,

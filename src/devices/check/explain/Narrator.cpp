@@ -1,6 +1,7 @@
 #include "devices/check/explain/Narrator.h"
 
 #include "devices/check/run/Run.h"
+#include "support/Text.h"
 
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -12,10 +13,10 @@ namespace {
 
 constexpr unsigned mostCallers = 4;
 
-std::string lineOf(llvm::StringRef text, unsigned number) {
+std::string lineOf(std::string_view text, unsigned number) {
   for (; number > 1 && !text.empty(); --number)
-    text = text.split('\n').second;
-  return text.split('\n').first.rtrim().str();
+    takeLine(text);
+  return llvm::StringRef(takeLine(text)).rtrim().str();
 }
 
 /// Empty if the file is gone.
@@ -42,8 +43,12 @@ Location Narrator::at(const Place &place, std::string message, std::string advic
   if (place.file && place.line) {
     location.file = place.file->name;
     location.line = place.line;
-    location.column = place.column;
-    location.source = sourceLine(*place.file, place.line);
+    std::string line = sourceLine(*place.file, place.line);
+    size_t start = line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+    location.source = printable(line.substr(start));
+    location.column = place.column > start && place.column <= line.size()
+                          ? 1 + countCharacters(line.substr(start, place.column - 1 - start))
+                          : place.column;
   }
   return location;
 }

@@ -48,7 +48,7 @@ std::optional<Cause> parseCause(std::string_view name);
 struct Location {
   std::string file;
   unsigned line = 0;
-  unsigned column = 0;
+  unsigned column = 0; ///< In characters, from 1.
   std::string function;
   std::string source;  ///< The line's text.
   std::string message; ///< What happens here.

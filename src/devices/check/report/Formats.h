@@ -6,7 +6,7 @@
 namespace picket::check {
 
 /// Like a compiler's error.
-std::string toText(const Finding &finding, bool colour);
+std::string toText(const Finding &given, bool colour);
 
 /// The closing lines of a report for a person.
 std::string summarize(const Report &report, bool colour);

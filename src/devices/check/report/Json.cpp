@@ -1,9 +1,5 @@
 #include "devices/check/report/Formats.h"
-#include "support/Version.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
+#include "devices/check/report/JsonText.h"
 
 using namespace llvm;
 
@@ -12,77 +8,23 @@ namespace {
 
 constexpr int formatVersion = 1;
 
-/// Source text may be in any encoding.
-json::Value text(const std::string &bytes) { return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes); }
-
-std::string print(json::Value value, bool indented) {
-  return formatv(indented ? "{0:2}\n" : "{0}\n", std::move(value));
-}
-
-std::string percentEncoded(StringRef path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (char byte : path)
-    uri +=
-        isAlnum(byte) || StringRef("/-._~").contains(byte) ? std::string(1, byte) : "%" + toHex({&byte, 1});
-  return uri;
-}
-
-json::Object sarifMessage(const std::string &message, const std::string &advice) {
-  return json::Object{{"text", text(advice.empty() ? message : message + ": " + advice)}};
-}
-
-json::Object sarifLocation(const Location &at) {
-  json::Object location{{"message", sarifMessage(at.message, at.advice)},
-                        {"logicalLocations", json::Array{json::Object{{"name", text(at.function)}}}}};
-  if (at.line == 0)
-    return location;
-  json::Object region{{"startLine", at.line}, {"snippet", json::Object{{"text", text(at.source)}}}};
-  if (at.column)
-    region["startColumn"] = at.column;
-  location["physicalLocation"] = json::Object{
-      {"artifactLocation", json::Object{{"uri", percentEncoded(at.file)}}}, {"region", std::move(region)}};
-  return location;
-}
-
-json::Object sarifResult(const Finding &finding) {
-  json::Array related;
-  for (const Location &at : concat<const Location>(drop_begin(finding.locations), finding.notes)) {
-    json::Object location = sarifLocation(at);
-    location["id"] = related.size();
-    related.push_back(std::move(location));
-  }
-  json::Object properties{{"kernel", text(finding.kernel)}};
-  std::string message = finding.message;
-  if (finding.cause) {
-    properties["cause"] = nameOf(*finding.cause);
-    message += formatv(" ({0})", nameOf(*finding.cause));
-  }
-  return json::Object{{"ruleId", nameOf(finding.kind)},
-                      {"level", finding.isWarning ? "warning" : "error"},
-                      {"message", sarifMessage(message, finding.advice)},
-                      {"locations", json::Array{sarifLocation(finding.locations.front())}},
-                      {"relatedLocations", std::move(related)},
-                      {"occurrenceCount", finding.count},
-                      {"properties", std::move(properties)}};
-}
-
 } // namespace
 
 // LLVM finds these four by their arguments' namespace.
 
 static json::Value toJSON(const Location &at) {
-  return json::Object{{"file", text(at.file)},     {"line", at.line},
-                      {"column", at.column},       {"function", text(at.function)},
-                      {"source", text(at.source)}, {"message", text(at.message)},
-                      {"advice", text(at.advice)}};
+  return json::Object{{"file", jsonText(at.file)},     {"line", at.line},
+                      {"column", at.column},           {"function", jsonText(at.function)},
+                      {"source", jsonText(at.source)}, {"message", jsonText(at.message)},
+                      {"advice", jsonText(at.advice)}};
 }
 
 static json::Value toJSON(const Finding &finding) {
   json::Object object{{"kind", nameOf(finding.kind)},
-                      {"kernel", text(finding.kernel)},
-                      {"variable", text(finding.variable)},
-                      {"message", text(finding.message)},
-                      {"advice", text(finding.advice)},
+                      {"kernel", jsonText(finding.kernel)},
+                      {"variable", jsonText(finding.variable)},
+                      {"message", jsonText(finding.message)},
+                      {"advice", jsonText(finding.advice)},
                       {"locations", finding.locations},
                       {"notes", finding.notes},
                       {"count", finding.count}};
@@ -117,14 +59,14 @@ std::string toJson(const Report &report, bool indented) {
   json::Array warnings;
   for (const Finding &finding : report.findings)
     (finding.isWarning ? warnings : findings).push_back(finding);
-  return print(json::Object{{"version", formatVersion},
-                            {"findings", std::move(findings)},
-                            {"warnings", std::move(warnings)},
-                            {"checked_launches", report.checkedLaunches},
-                            {"skipped_launches", report.skippedLaunches},
-                            {"unfinished_launches", report.unfinishedLaunches},
-                            {"suppressed", report.suppressed}},
-               indented);
+  return printJson(json::Object{{"version", formatVersion},
+                                {"findings", std::move(findings)},
+                                {"warnings", std::move(warnings)},
+                                {"checked_launches", report.checkedLaunches},
+                                {"skipped_launches", report.skippedLaunches},
+                                {"unfinished_launches", report.unfinishedLaunches},
+                                {"suppressed", report.suppressed}},
+                   indented);
 }
 
 std::optional<Report> parseJson(std::string_view text) {
@@ -145,25 +87,6 @@ std::optional<Report> parseJson(std::string_view text) {
     report.findings.push_back(std::move(warning));
   }
   return report;
-}
-
-std::string toSarif(const Report &report) {
-  json::Array rules;
-  for (const char *kind : kindNames)
-    rules.push_back(json::Object{{"id", kind}});
-  json::Array results;
-  for (const Finding &finding : report.findings)
-    results.push_back(sarifResult(finding));
-  json::Object driver{
-      {"name", "Picket"}, {"version", std::string(versionString())}, {"rules", std::move(rules)}};
-  json::Object run{
-      {"tool", json::Object{{"driver", std::move(driver)}}},
-      {"invocations", json::Array{json::Object{{"executionSuccessful", report.checkedLaunches > 0}}}},
-      {"results", std::move(results)}};
-  return print(json::Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                            {"version", "2.1.0"},
-                            {"runs", json::Array{std::move(run)}}},
-               true);
 }
 
 } // namespace picket::check

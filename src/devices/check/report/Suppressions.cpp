@@ -1,6 +1,7 @@
 #include "devices/check/report/Suppressions.h"
 
 #include "support/Error.h"
+#include "support/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
@@ -50,24 +51,20 @@ Suppressions::Suppressions(const std::string &path) {
   if (!file)
     throw Error(ErrorKind::InvalidArgument,
                 formatv("cannot read '{0}': {1}", path, file.getError().message()));
-  StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
-  if (text.contains('\0'))
-    throw Error(ErrorKind::InvalidArgument, path + ": the text is in UTF-16 or UTF-32; save it as UTF-8");
+  std::string_view text = plainText((*file)->getBuffer(), path);
   BumpPtrAllocator memory;
   StringSaver saver(memory);
-  unsigned number = 0;
-  for (StringRef line : split(text, '\n')) {
-    ++number;
+  for (unsigned number = 1; !text.empty(); ++number) {
     auto refuse = [&](const Twine &why) {
       throw Error(ErrorKind::InvalidArgument, formatv("{0}:{1}: {2}", path, number, why.str()));
     };
-    line = line.split('#').first.trim();
-    if (line.empty() || line == header)
+    SmallVector<const char *> tokens;
+    cl::TokenizeGNUCommandLine(takeLine(text), saver, tokens);
+    SmallVector<StringRef> words(tokens.begin(),
+                                 find_if(tokens, [](const char *word) { return *word == '#'; }));
+    if (words.empty() || join(words, " ") == header)
       continue;
-    SmallVector<const char *> words;
-    cl::TokenizeGNUCommandLine(line, saver, words);
-    Rule rule{.what = words.empty() ? "" : words.front()};
+    Rule rule{.what = words.front().str()};
     if (rule.what == "version")
       refuse("this Picket reads suppressions of " + header + " only");
     if (rule.what != "*" && !parseKind(rule.what) && !parseCause(rule.what))
@@ -76,6 +73,8 @@ Suppressions::Suppressions(const std::string &path) {
       auto [field, pattern] = word.split('=');
       if (!is_contained(fields, field) || pattern.empty())
         refuse("'" + word + "' is not FIELD=PATTERN with one of the fields " + join(fields, ", "));
+      if (field == "line" && !all_of(pattern, isDigit))
+        refuse("'" + word + "' does not give a line's number");
       rule.conditions.emplace_back(field, pattern);
     }
     rules.push_back(std::move(rule));

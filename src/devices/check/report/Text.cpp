@@ -1,3 +1,4 @@
+#include "support/Text.h"
 #include "devices/check/report/Formats.h"
 #include "support/Settings.h"
 
@@ -66,11 +67,11 @@ public:
     shown = &at;
     if (!line.empty())
       text += formatv("{0,5} | {1}\n", at.line, line);
-    if (line.empty() || at.column == 0 || at.column > line.size()) {
+    if (at.column == 0 || at.column > countCharacters(line)) {
       remark(label);
       return;
     }
-    size_t start = startOfOperand(line, at.column - 1);
+    size_t start = startOfOperand(line, offsetOfCharacter(line, at.column - 1));
     std::string indent;
     for (char byte : line.take_front(start))
       if ((byte & 0xC0) != 0x80) // The later bytes of a UTF-8 character take no room.
@@ -100,9 +101,19 @@ std::string counted(uint64_t count, StringRef one, StringRef many) {
   return formatv("{0:N} {1}", count, count == 1 ? one : many);
 }
 
+Finding withPrintableText(Finding finding) {
+  for (std::string *text : {&finding.kernel, &finding.message, &finding.advice})
+    *text = printable(*text);
+  for (Location &at : concat<Location>(finding.locations, finding.notes))
+    for (std::string *text : {&at.file, &at.function, &at.source, &at.message, &at.advice})
+      *text = printable(*text);
+  return finding;
+}
+
 } // namespace
 
-std::string toText(const Finding &finding, bool colour) {
+std::string toText(const Finding &given, bool colour) {
+  const Finding finding = withPrintableText(given);
   Printer out(colour);
   const Location &first = finding.locations.front();
   std::string title =

@@ -17,11 +17,10 @@
 // lanes. From there on it carries strays. Then:
 //
 //   - a node that no strays enter is reached Together, and its phis are as uniform as their inputs;
-//   - a node is Rejoined if no strays of its parent have been sent beyond it, and is otherwise reached
-//   Partly;
+//   - a node is Rejoined if no strays of its parent have been sent beyond it, and is otherwise
+//     reached Partly;
 //   - a loop is divergent if strays leave its body. Its exits are then entered by strays, so whatever leaves
-//   it is
-//     varying, while its own counter stays uniform among the lanes that are still inside.
+//     it is varying, while its own counter stays uniform among the lanes that are still inside.
 
 #include "devices/cpu/compile/Divergence.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 #include "devices/cpu/compile/KernelTraits.h"
 #include "devices/cpu/compile/Pipeline.h"
+#include "devices/jit/LoadedCode.h"
 #include "devices/jit/ProgramVariables.h"
 #include "ir/Printing.h"
 
