@@ -146,10 +146,18 @@ class Report:
         show(speed("--size", "small", "--wrapped", f"picket={shlex.quote(self.picket)} check --",
                    "--wrapped", "oclgrind=oclgrind --data-races"))
 
+    def growth(self) -> None:
+        subprocess.run([sys.executable, "-B", HERE / "check_scale.py", "--picket", self.picket], check=True)
+        for device in "cpu", "check":
+            print(f"\nOn {device}:", flush=True)
+            for script in "build_scale.py", "growth.py":
+                subprocess.run([self.picket, "exec", "--device", device, "--", sys.executable, "-B", HERE / script],
+                               env=os.environ | {"PICKET_CACHE": "off"}, check=True)
+
 
 SECTIONS: dict[str, Callable[[Report], None]] = {
     section.__name__: section for section in (Report.kernels, Report.more, Report.latency, Report.cache,
-                                              Report.algorithms, Report.scaling, Report.checker)}
+                                              Report.algorithms, Report.scaling, Report.checker, Report.growth)}
 
 
 def main() -> None:
@@ -163,7 +171,7 @@ def main() -> None:
     add("--chart", type=Path, metavar="FILE", help="draw the kernels' ratios as SVG")
     options = parser.parse_args()
     options.vendors = options.vendors or options.build / "etc/OpenCL/vendors"
-    only_cpu = ("scaling", "checker")
+    only_cpu = ("scaling", "checker", "growth")
     sections = options.sections or [name for name in SECTIONS if options.type == "cpu" or name not in only_cpu]
     if unknown := set(sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(sorted(unknown))}")

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Coroutines/CoroSplit.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 using namespace llvm;
@@ -46,6 +47,20 @@ bool parseInferSpaces(StringRef name, FunctionPassManager &passes, ArrayRef<Pass
   return true;
 }
 
+/// By default LLVM computes all arithmetic again after each suspension, from the first value that was loaded.
+/// For a sum that runs through n barriers, that is n squared instructions.
+bool parseCoroSplit(StringRef name, CGSCCPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+  if (name != "coro-split-saving")
+    return false;
+  std::function<bool(Instruction &)> isRecomputed = [](Instruction &instruction) {
+    const auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+    return address && address->hasAllConstantIndices() &&
+           !isa<GetElementPtrInst>(address->getPointerOperand());
+  };
+  passes.addPass(CoroSplitPass(isRecomputed));
+  return true;
+}
+
 template <class Unit>
 void runOn(Unit &unit, StringRef pipeline, TargetMachine *target) {
   LoopAnalysisManager loops;
@@ -54,6 +69,7 @@ void runOn(Unit &unit, StringRef pipeline, TargetMachine *target) {
   ModuleAnalysisManager modules;
   PassBuilder builder(target);
   builder.registerPipelineParsingCallback(parseInferSpaces);
+  builder.registerPipelineParsingCallback(parseCoroSplit);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);

@@ -226,6 +226,13 @@ DEVICE_TEST(running_far_off_the_end_of_a_buffer_fails_the_launch) {
               ThrowsMessage<std::exception>(HasSubstr("accessed memory at")));
 }
 
+DEVICE_TEST(running_off_the_end_of_a_programs_variable_fails_the_launch) {
+  Kernel kernel =
+      device.build("global int table[4]; kernel void k() { table[get_global_id(0)] = -1; }", "-cl-std=CL3.0");
+  EXPECT_THAT([&] { kernel.run(Global(2048), Group(256)); },
+              ThrowsMessage<std::exception>(HasSubstr("accessed memory at")));
+}
+
 DEVICE_TEST(the_hosts_own_faults_still_end_it) {
   device.build("kernel void k() {}").run(Global(1), Group(1));
 

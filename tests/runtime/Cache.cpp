@@ -112,6 +112,19 @@ TEST_F(DiskCache, a_build_follows_its_options_and_included_files) {
   EXPECT_EQ(kernelName(source), "renamed");
 }
 
+TEST_F(DiskCache, a_copy_of_a_header_is_not_a_link_to_it) {
+  fs::create_directories(scratch);
+  std::ofstream(scratch / "a.h")
+      << "#pragma once\n#ifdef NAME\n#define once twice\n#endif\n#define NAME once";
+  fs::create_symlink("a.h", scratch / "b.h");
+  frontend::Source source{.contents = "#include <a.h>\n#include <b.h>\nkernel void NAME() {}",
+                          .options = {"-I", scratch}};
+  EXPECT_EQ(kernelName(source), "once");
+  fs::remove(scratch / "b.h");
+  fs::copy_file(scratch / "a.h", scratch / "b.h");
+  EXPECT_EQ(kernelName(source), "twice");
+}
+
 TEST_F(DiskCache, a_build_that_reads_the_clock_is_not_kept) {
   fs::create_directories(scratch / "a cache");
   EXPECT_EQ(kernelName({.contents = "kernel void k(global char *c) { *c = __TIME__[7]; }"}), "k");

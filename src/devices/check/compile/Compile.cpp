@@ -18,8 +18,9 @@ namespace {
 /// The hooks take most of the time, so it pays to clean up after the instrumenter but not to do more.
 constexpr const char *optimizing =
     "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
-    "coro-early,cgscc(coro-split),coro-cleanup,function(simplifycfg),globaldce";
-constexpr const char *onlyLowering = "always-inline,coro-early,cgscc(coro-split),coro-cleanup,globaldce";
+    "coro-early,cgscc(coro-split-saving),coro-cleanup,function(simplifycfg),globaldce";
+constexpr const char *onlyLowering =
+    "always-inline,coro-early,cgscc(coro-split-saving),coro-cleanup,globaldce";
 
 /// Beyond this, optimizing would take longer than most launches. Its time grows with the square of the size.
 constexpr unsigned mostOptimizedInstructions = 20'000;

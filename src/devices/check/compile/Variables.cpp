@@ -29,6 +29,10 @@ void tagVariables(Function &function) {
 void markReads(AllocaInst &variable, const DominatorTree &dominators) {
   SmallVector<User *> stores(variable.users());
   erase_if(stores, [](const User *user) { return !isa<StoreInst>(user); });
+  // The initializer comes first, and settles most loads at once.
+  std::ranges::sort(stores, {}, [&](User *store) {
+    return dominators.getNode(cast<Instruction>(store)->getParent())->getLevel();
+  });
   for (User *user : variable.users()) {
     auto *load = dyn_cast<LoadInst>(user);
     if (!load || load->getType()->isPtrOrPtrVectorTy() ||

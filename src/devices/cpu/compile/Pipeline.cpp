@@ -78,9 +78,18 @@ void unlockOwnAtomics(Function &function) {
       lowerAtomicCmpXchgInst(exchange);
 }
 
-std::string finalPasses(bool isOneItem) {
+/// The time that `indvars` takes grows with the square of a function's loops, and of its blocks.
+bool isTooLargeForIndVars(const Module &module, const Regions &regions) {
+  size_t blocks = 0;
+  for (const Function &function : module)
+    blocks += function.size();
+  return regions.all.size() > 64 || blocks > 2000;
+}
+
+std::string finalPasses(bool isOneItem, bool skipsIndVars) {
   std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
-                       "loop-mssa(licm<allowspeculation>),loop(indvars,loop-deletion),";
+                       "loop-mssa(licm<allowspeculation>),";
+  passes += skipsIndVars ? "loop(loop-deletion)," : "loop(indvars,loop-deletion),";
   // A lone work-item has no neighbours to share a vector with, so its own loops must fill one.
   if (isOneItem)
     passes += "loop(loop-rotate,loop-idiom),loop-vectorize,slp-vectorizer,loop-unroll<O2>,";
@@ -156,7 +165,7 @@ Lowered lower(const ir::KernelModule &source, const ir::Signature &signature, co
   options.target.retarget(module);
   debug.after("building the loop over groups", module);
 
-  ir::runPasses(module, finalPasses(geometry.items() == 1), &machine);
+  ir::runPasses(module, finalPasses(geometry.items() == 1, isTooLargeForIndVars(module, regions)), &machine);
   debug.after("optimizing the group", module);
 
   for (Function &function : module) {
