@@ -33,7 +33,8 @@ void replaceCalls(Module &module, StringRef name, function_ref<void(CallInst &)>
   Function *callee = module.getFunction(name);
   if (!callee || !callee->isDeclaration())
     return;
-  for (User *user : reverse(to_vector(callee->users())))
+  auto users = to_vector(callee->users());
+  for (User *user : reverse(users))
     if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == callee) {
       replace(*call);
       if (!call->use_empty())

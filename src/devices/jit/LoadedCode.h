@@ -3,6 +3,9 @@
 #include <memory>
 #include <string_view>
 
+/// UndefinedBehaviorSanitizer would look for a signature before the callee, where there may be no page.
+#define PICKET_CALLS_LOADED_CODE __attribute__((no_sanitize("function")))
+
 namespace picket::jit {
 
 /// The address of a symbol that code uses, or null.

@@ -2,6 +2,7 @@
 
 #include "devices/check/explain/Stalls.h"
 #include "devices/check/run/Meetings.h"
+#include "devices/jit/LoadedCode.h"
 
 #include <coroutine>
 #include <numeric>
@@ -202,7 +203,7 @@ private:
   }
 
   /// A hook sets the status of a work-item that is about to suspend itself.
-  void resume(Group &group, Item &item) {
+  PICKET_CALLS_LOADED_CODE void resume(Group &group, Item &item) {
     run.madeProgress |= !item.spinningIn;
     item.status = Status::Finished;
     if (item.frame) {

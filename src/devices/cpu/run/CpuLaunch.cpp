@@ -172,7 +172,7 @@ private:
     }
   }
 
-  void runGroups(std::byte *scratch, uint64_t first, uint64_t last) {
+  PICKET_CALLS_LOADED_CODE void runGroups(std::byte *scratch, uint64_t first, uint64_t last) {
     if (!shortDimensions)
       return runners[0]->run(&record, scratch, first, last);
     // Each row of groups is one run of the same size, and perhaps a shorter group at its end.
