@@ -9,7 +9,6 @@
 #include "support/Error.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Linker/Linker.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
@@ -65,12 +64,9 @@ Compiled link(std::span<const ir::KernelModule> units, LinkOutput output) {
   if (units.empty())
     throw Error(ErrorKind::InvalidArgument, "there is nothing to link");
   ir::OwnedModule joined = units.front().load();
-  for (const ir::KernelModule &unit : units.subspan(1)) {
-    // The context turns the linker's errors into exceptions.
-    bool failed = Linker::linkModules(
-        *joined, cantFail(parseBitcodeFile(MemoryBufferRef(unit.bitcode(), "unit"), *joined.context)));
-    ensure(!failed, "the linker failed without a message");
-  }
+  for (const ir::KernelModule &unit : units.subspan(1))
+    ir::linkInto(*joined,
+                 cantFail(parseBitcodeFile(MemoryBufferRef(unit.bitcode(), "unit"), *joined.context)));
   return finish(*joined, output, "");
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Plugins/PassPlugin.h>
 
 #include <mutex>
@@ -27,14 +28,20 @@ void throwFatalError(void *, const char *reason, bool) {
   internalError(std::string("LLVM failed: ") + reason);
 }
 
-void throwOnError(const DiagnosticInfo *diagnostic, void *) {
+void collectError(const DiagnosticInfo *diagnostic, void *log) {
   if (diagnostic->getSeverity() != DS_Error)
     return;
-  std::string message;
-  raw_string_ostream stream(message);
-  DiagnosticPrinterRawOStream printer(stream);
+  raw_string_ostream stream(*static_cast<std::string *>(log));
+  DiagnosticPrinterRawOStream printer(stream << "error: ");
   diagnostic->print(printer);
-  throw Error(ErrorKind::BuildFailed, "error: " + message + "\n");
+  stream << "\n";
+}
+
+void throwOnError(const DiagnosticInfo *diagnostic, void *) {
+  std::string log;
+  collectError(diagnostic, &log);
+  if (!log.empty())
+    throw Error(ErrorKind::BuildFailed, log);
 }
 
 /// LLVM fills its tables on first use. An exception from there would leave their locks held, and the next
@@ -59,6 +66,16 @@ std::unique_ptr<LLVMContext> makeContext() {
   auto context = std::make_unique<LLVMContext>();
   context->setDiagnosticHandlerCallBack(throwOnError);
   return context;
+}
+
+void linkInto(Module &target, std::unique_ptr<Module> unit) {
+  // Users make these errors every day, so they must not leak.
+  std::string log;
+  target.getContext().setDiagnosticHandlerCallBack(collectError, &log);
+  bool failed = Linker::linkModules(target, std::move(unit));
+  target.getContext().setDiagnosticHandlerCallBack(throwOnError);
+  if (failed)
+    throw Error(ErrorKind::BuildFailed, log);
 }
 
 OwnedModule parseBitcode(std::string_view bitcode) {

@@ -18,6 +18,9 @@ struct OwnedModule {
 /// A context in which LLVM's errors, the fatal ones too, become exceptions and do not end the process.
 std::unique_ptr<llvm::LLVMContext> makeContext();
 
+/// Throws BuildFailed with the linker's message. Both modules are of one context.
+void linkInto(llvm::Module &target, std::unique_ptr<llvm::Module> unit);
+
 /// Throws InvalidInput for damaged bitcode.
 OwnedModule parseBitcode(std::string_view bitcode);
 

@@ -236,7 +236,11 @@ DEVICE_TEST(running_off_the_end_of_a_programs_variable_fails_the_launch) {
 DEVICE_TEST(the_hosts_own_faults_still_end_it) {
   device.build("kernel void k() {}").run(Global(1), Group(1));
 
+#if __has_feature(address_sanitizer)
+  EXPECT_DEATH(std::raise(SIGSEGV), "AddressSanitizer: SEGV");
+#else
   EXPECT_EXIT(std::raise(SIGSEGV), testing::KilledBySignal(SIGSEGV), "");
+#endif
 }
 
 } // namespace
