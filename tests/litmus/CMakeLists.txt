@@ -2,7 +2,7 @@ function(add_litmus_test name environment)
   add_test(NAME litmus.${name}
     COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/litmus.py --picket $<TARGET_FILE:picket_command> ${ARGN})
   set_tests_properties(litmus.${name} PROPERTIES SKIP_RETURN_CODE 77
-    ENVIRONMENT "PICKET_CACHE=off;PICKET_DEBUG=verify;${environment}")
+    ENVIRONMENT "PICKET_CACHE=off;PICKET_DEBUG=verify;${environment};${PICKET_FOREIGN_HOST_SETTINGS}")
 endfunction()
 
 add_litmus_test(cpu PICKET_DEVICE=cpu run)
@@ -11,6 +11,7 @@ add_litmus_test(cuda PICKET_DEVICE=cuda run --optional)
 add_litmus_test(check PICKET_DEVICE=check check)
 add_test(NAME litmus.mutation
   COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mutation.py --picket $<TARGET_FILE:picket_command>)
+set_property(TEST litmus.mutation PROPERTY ENVIRONMENT ${PICKET_FOREIGN_HOST_SETTINGS})
 foreach(form spirv bitcode)
   add_litmus_test(cpu.${form} PICKET_DEVICE=cpu run --through ${form})
   add_litmus_test(check.${form} PICKET_DEVICE=check check --through ${form})

@@ -7,8 +7,9 @@ if(NOT PICKET_SANITIZE MATCHES fuzzer-no-link)
 endif()
 
 add_executable(fuzz-parsers)
-target_link_libraries(fuzz-parsers PRIVATE picket_parser_targets picket_subcommands picket picket_llvm)
-target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz-parsers PRIVATE picket_parser_targets picket_subcommands picket picket_llvm stdc++)
+# Clang would put the C++ library before AddressSanitizer's, which must come first.
+target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer -nostdlib++)
 
 file(GLOB parsers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/seeds seeds/*)
 foreach(parser IN LISTS parsers)
