@@ -3,6 +3,7 @@
 #include "support/Error.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Coroutines/CoroSplit.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
@@ -39,7 +40,26 @@ struct InferSpacesPass : PassInfoMixin<InferSpacesPass> {
   unsigned flatSpace;
 };
 
-bool parseInferSpaces(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+/// LLVM 22's InstCombine folds a select into the masked load that feeds it, and puts the new load where the
+/// select was, past any store between them. It does not look through a freeze.
+struct PinMaskedLoadsPass : PassInfoMixin<PinMaskedLoadsPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    for (Instruction &load : instructions(function)) {
+      const auto *call = dyn_cast<IntrinsicInst>(&load);
+      if (!call || call->getIntrinsicID() != Intrinsic::masked_load)
+        continue;
+      auto *pin = new FreezeInst(&load, "", std::next(load.getIterator()));
+      load.replaceUsesWithIf(pin, [&](Use &use) { return use.getUser() != pin; });
+    }
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
+bool parseFunctionPass(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+  if (name == "pin-masked-loads") {
+    passes.addPass(PinMaskedLoadsPass());
+    return true;
+  }
   unsigned flatSpace = 0;
   if (!name.consume_front("infer-spaces<") || name.consumeInteger(10, flatSpace) || name != ">")
     return false;
@@ -68,7 +88,7 @@ void runOn(Unit &unit, StringRef pipeline, TargetMachine *target) {
   CGSCCAnalysisManager callGraph;
   ModuleAnalysisManager modules;
   PassBuilder builder(target);
-  builder.registerPipelineParsingCallback(parseInferSpaces);
+  builder.registerPipelineParsingCallback(parseFunctionPass);
   builder.registerPipelineParsingCallback(parseCoroSplit);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);

@@ -101,5 +101,24 @@ DEVICE_TEST(a_guarded_load_in_an_unrolled_loop_stays_guarded) {
   EXPECT_EQ(out.read(), (std::vector{8, 7, 0}));
 }
 
+DEVICE_TEST(a_load_under_a_condition_stays_before_the_store_that_follows_it) {
+  Kernel kernel = device.build(R"(
+    #define SWAP(i) { int v = b[i]; if (v > 0) { int old = a[i]; a[i] = v; v = old; } b[i] = v; }
+    kernel void by_items(global int *a, global int *b) { SWAP(get_global_id(0)) }
+    kernel void in_a_loop(global int *a, global int *b, int n) { for (int i = 0; i < n; ++i) SWAP(i) })");
+  constexpr int size = 256;
+  std::vector<int> given(size), expected(size);
+  for (int i = 0; i < size; ++i) {
+    given[i] = i % 3;
+    expected[i] = i % 3 ? -1 : 0;
+  }
+  Buffer<int> a(device, size, -1), b(device, given);
+  kernel["by_items"].run(Global(size), Group(64), a, b);
+  EXPECT_TRUE(sameValues(b.read(), expected));
+  Buffer<int> c(device, size, -1), d(device, given);
+  kernel["in_a_loop"].run(Global(1), Group(1), c, d, size);
+  EXPECT_TRUE(sameValues(d.read(), expected));
+}
+
 } // namespace
 } // namespace picket::test

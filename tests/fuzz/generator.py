@@ -305,7 +305,8 @@ class Generator:
 
 
 def own_writes(shared: Shared) -> list[str]:
-    return [f"{shared.own} = @;", f"{shared.own} += @;", *shared.updates]
+    swap = f"{{ uint old = {shared.own}; {shared.own} = h; h = old; }}"
+    return [f"{shared.own} = @;", f"{shared.own} += @;", swap, f"if (@ & 1) {swap}", *shared.updates]
 
 
 def generate(seed: int) -> Program:

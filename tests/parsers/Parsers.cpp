@@ -109,6 +109,10 @@ void (*chosen)(StringRef);
 } // namespace
 } // namespace picket
 
+/// After an error, Clang does not free the debug records that it had yet to complete.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char *__lsan_default_suppressions() { return "leak:llvm::MDNode::operator new"; }
+
 extern "C" int LLVMFuzzerInitialize(const int *count, char ***words) {
   for (StringRef word : ArrayRef(*words, *count))
     if (word.consume_front("--parser=") && picket::parsers.contains(word))

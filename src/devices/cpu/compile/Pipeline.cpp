@@ -87,12 +87,12 @@ bool isTooLargeForIndVars(const Module &module, const Regions &regions) {
 }
 
 std::string finalPasses(bool isOneItem, bool skipsIndVars) {
-  std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
-                       "loop-mssa(licm<allowspeculation>),";
+  std::string passes = "sroa<modify-cfg>,adce,early-cse<memssa>,simplifycfg,pin-masked-loads,"
+                       "instcombine<no-verify-fixpoint>,loop-mssa(licm<allowspeculation>),";
   passes += skipsIndVars ? "loop(loop-deletion)," : "loop(indvars,loop-deletion),";
   // A lone work-item has no neighbours to share a vector with, so its own loops must fill one.
   if (isOneItem)
-    passes += "loop(loop-rotate,loop-idiom),loop-vectorize,slp-vectorizer,loop-unroll<O2>,";
+    passes += "loop(loop-rotate,loop-idiom),loop-vectorize,slp-vectorizer,loop-unroll<O2>,pin-masked-loads,";
   return "always-inline,function(" + passes +
          "early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg),globaldce";
 }
