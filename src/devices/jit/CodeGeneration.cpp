@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Pass.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
@@ -29,13 +30,24 @@ void avoidAlignedMoves(Function &function) {
       argument.removeAttr(Attribute::Alignment);
 }
 
+/// In LLVM 22, the pass that shortens AVX-512 encodings can erase a `vpmovd2m` whose mask a `kshift` still
+/// reads. All that it gains is a few bytes.
+class SoundPasses : public legacy::PassManager {
+  void add(Pass *pass) override {
+    if (pass->getPassName() == "Compressing EVEX instrs when possible")
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+};
+
 std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
   for (Function &function : module)
     avoidAlignedMoves(function);
   SmallString<0> bytes;
   {
     raw_svector_ostream stream(bytes);
-    legacy::PassManager passes;
+    SoundPasses passes;
     ensure(!machine.addPassesToEmitFile(passes, stream, nullptr, type), "the target emits no code");
     passes.run(module);
   }
