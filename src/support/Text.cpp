@@ -24,14 +24,12 @@ UTF32 takeCharacter(std::string_view &text) {
 } // namespace
 
 std::string_view plainText(std::string_view contents, std::string_view name) {
-  StringRef text = contents;
   // Without a mark, the first character of a source is ASCII, and so has a zero beside it.
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      (text.size() >= 4 && text.take_front(2).contains('\0')))
+  if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF") ||
+      (contents.size() >= 4 && (contents[0] == 0 || contents[1] == 0)))
     throw Error(ErrorKind::InvalidInput,
                 std::string(name) + ": the text is in UTF-16 or UTF-32; save it as UTF-8");
-  text.consume_front(byteOrderMark);
-  return text;
+  return contents.substr(contents.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
 }
 
 std::string_view takeLine(std::string_view &text) {

@@ -191,7 +191,8 @@ void widenInstruction(Widening &w, Instruction &instruction) {
     w.define(&instruction, {.bases = {emitOnce(w, instruction)}});
   } else if (auto *load = dyn_cast<LoadInst>(&instruction)) {
     Value *loaded = widenLoad(w, *load);
-    w.define(load, shape.hasBases() ? testHint(w, loaded, shape.stride) : Lanes{.wide = loaded});
+    w.define(load, shape.hasBases() && !load->use_empty() ? testHint(w, loaded, shape.stride)
+                                                          : Lanes{.wide = loaded});
   } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
     widenStore(w, *store);
   } else if (shape.hasBases()) {
