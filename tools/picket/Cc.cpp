@@ -128,7 +128,7 @@ private:
 
   void compile(const std::string &file, Words arguments) {
     Kind kind = kindOf(file);
-    append_values(arguments, "-I" + (installationFolder() / "include/picket/cuda").string(), "-x",
+    append_values(arguments, "-I" + installed("include/picket/cuda"), "-x",
                   kind == Kind::Cuda ? "cuda"
                   : kind == Kind::C  ? "c"
                                      : "c++");
@@ -150,7 +150,7 @@ private:
   }
 
   void link(Words arguments) {
-    std::string libraries = installationFolder() / "lib";
+    std::string libraries = installed("lib");
     append_range(arguments, options.host);
     append_values(arguments, "-o", outputOr("a.out"), "-L" + libraries, "-lpicket", "-Xlinker", "-rpath",
                   "-Xlinker", libraries);

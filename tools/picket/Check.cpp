@@ -13,6 +13,7 @@
 #include <bit>
 #include <csignal>
 #include <fcntl.h>
+#include <filesystem>
 #include <iostream>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -20,10 +20,7 @@ void selectDevice(const std::string &device) {
 }
 
 void redirectOpenCl() {
-  std::filesystem::path folder = installationFolder() / "lib/picket";
-  std::string redirect = folder / "redirect.so";
-  if (!std::filesystem::exists(redirect))
-    throw Error(ErrorKind::InvalidInput, "the installation lacks '" + redirect + "'");
+  std::string redirect = installed("lib/picket/redirect.so");
   if (redirect.find(':') != std::string::npos)
     throw Error(ErrorKind::InvalidInput, "the dynamic linker cannot use a path with a colon: " + redirect);
 
@@ -31,7 +28,7 @@ void redirectOpenCl() {
   if (auditors.find(redirect) == std::string::npos)
     setenv("LD_AUDIT", (auditors.empty() ? redirect : redirect + ":" + auditors).c_str(), /*replace=*/1);
   // For a loader that is linked statically, or renamed as in Python wheels.
-  setenv("OCL_ICD_VENDORS", (folder / "vendors/").c_str(), /*replace=*/1);
+  setenv("OCL_ICD_VENDORS", installed("lib/picket/vendors/").c_str(), /*replace=*/1);
   unsetenv("OCL_ICD_FILENAMES");
 }
 

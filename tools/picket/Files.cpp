@@ -6,6 +6,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <filesystem>
+
 using namespace llvm;
 
 namespace picket::tool {
@@ -27,8 +29,12 @@ void writeFile(const std::string &path, std::initializer_list<std::string_view> 
     wrongCall("cannot write " + toString(std::move(error)));
 }
 
-std::filesystem::path installationFolder() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+std::string installed(const std::string &relativePath) {
+  std::string path =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relativePath;
+  if (!std::filesystem::exists(path))
+    throw picket::Error(ErrorKind::InvalidInput, "the installation lacks '" + path + "'");
+  return path;
 }
 
 } // namespace picket::tool

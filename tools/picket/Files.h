@@ -1,5 +1,4 @@
 #pragma once
-#include <filesystem>
 #include <initializer_list>
 #include <string>
 
@@ -11,7 +10,7 @@ std::string readFile(const std::string &path);
 /// Replaces the file only once all the parts are written. The path "-" is standard output.
 void writeFile(const std::string &path, std::initializer_list<std::string_view> parts);
 
-/// The folder that holds `bin`, `lib` and `include`: the build folder or the installation's prefix.
-std::filesystem::path installationFolder();
+/// A path in the build folder or the installation's prefix. Throws InvalidInput if nothing is there.
+std::string installed(const std::string &relativePath);
 
 } // namespace picket::tool

@@ -30,8 +30,11 @@ __global__ void lengths(const float3 *points, uint32_t *out) {
     printf("%d %.1f %s\n", __CUDA_ARCH__, point.x / 2, point.y > 0 ? "up" : "down");
 }
 
-// Well-known reductions add what they shuffle from absent lanes. Nothing is promised, and the CPU gives zero.
-// RUN: %{run} -k absent --grid 1 --block 32 -a out=zeros:1 | FileCheck %s --check-prefix=ABSENT
+// Well-known reductions add what they shuffle from absent lanes. Nothing is promised, and every device gives zero.
+// DEFINE: %{absent} = %s -k absent --grid 1 --block 32 -a out=zeros:1
+// RUN: picket run %{absent} --device cpu | FileCheck %s --check-prefix=ABSENT
+// RUN: picket run %{absent} --device check | FileCheck %s --check-prefix=ABSENT
+// RUN: %if gpu %{ picket run %{absent} --device cuda | FileCheck %s --check-prefix=ABSENT %}
 // ABSENT: out = 36
 __global__ void absent(int *out) {
   int sum = threadIdx.x + 1;
@@ -41,6 +44,13 @@ __global__ void absent(int *out) {
   if (threadIdx.x == 0)
     *out = sum;
 }
+
+// That costs nothing when the mask is full.
+// RUN: picket compile %s -k present --device cuda --emit ir | FileCheck %s --check-prefix=PRESENT
+// PRESENT: [[TAKEN:%.*]] = {{.*}}call i32 @llvm.nvvm.shfl.sync
+// PRESENT-NOT: select
+// PRESENT: store i32 [[TAKEN]]
+__global__ void present(int *out, int source) { out[threadIdx.x] = __shfl_sync(~0U, out[threadIdx.x], source); }
 
 // Volatile shared memory behind a generic pointer is still known as shared: it is vectorized, and in lockstep.
 // RUN: %{run} -k lockstep --grid 1 --block 32 -a out=zeros:1 | FileCheck %s --check-prefix=LOCKSTEP

@@ -42,8 +42,8 @@ void shuffle(std::span<Item *const> met, std::span<Item> all) {
     if (item->site->collective == CollectiveOp::Broadcast && item->operand != met.front()->operand)
       run.faults.unequalOperands(*item, *met.front());
     bool isPresent = item->operand < offered.size() && offered[item->operand];
-    give(*item, isPresent ? *offered[item->operand]
-                          : Value{valueOf(*item).bits, ~uint64_t{0}, run.idOf(*item->site)});
+    // Zero as on the other devices, so that the program goes the way it does there.
+    give(*item, isPresent ? *offered[item->operand] : Value{0, ~uint64_t{0}, run.idOf(*item->site)});
   }
 }
 

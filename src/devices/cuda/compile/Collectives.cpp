@@ -33,8 +33,14 @@ public:
     Value *value = call.value();
     switch (call.op()) {
     case CollectiveOp::Shuffle:
-    case CollectiveOp::Broadcast:
-      return shuffle(Intrinsic::nvvm_shfl_sync_idx_i32, value, call.operand(), size);
+    case CollectiveOp::Broadcast: {
+      Value *taken = shuffle(Intrinsic::nvvm_shfl_sync_idx_i32, value, call.operand(), size);
+      if (call.who() != Who::MaskedLanes)
+        return taken;
+      // Nothing is promised of a lane outside the mask, but well-known CUDA reductions add its value to their
+      // sum. With a full mask this folds away.
+      return builder.CreateSelect(isInMask(call.operand()), taken, Constant::getNullValue(taken->getType()));
+    }
     case CollectiveOp::Any:
       return builder.CreateZExt(vote(Intrinsic::nvvm_vote_any_sync, value), call.getType());
     case CollectiveOp::All:
@@ -53,6 +59,11 @@ public:
   }
 
 private:
+  Value *isInMask(Value *source) {
+    Value *inWarp = builder.CreateOr(first, builder.CreateAnd(source, size - 1));
+    return builder.CreateIsNotNull(builder.CreateAnd(mask, builder.CreateShl(builder.getInt32(1), inWarp)));
+  }
+
   /// Lanes are taken modulo `width`.
   Value *shuffle(Intrinsic::ID kind, Value *value, Value *source, unsigned width = warpSize) {
     unsigned bounds = (warpSize - width) << 8 | (kind == Intrinsic::nvvm_shfl_sync_up_i32 ? 0 : warpSize - 1);
