@@ -13,7 +13,7 @@ constexpr std::string_view optimizations[] = {
     "idle-items",        "interleave",      "lane-spills",      "laps",           "merged-atomics",
     "narrow-ids",        "native-gathers",  "pinned-ids",       "prefetch",       "recompute",
     "scalar-regions",    "side-by-side",    "steady-bounds",    "strided-access", "uniform-exits",
-    "unmasked-copies",   "unroll",          "wide-masks"};
+    "unit-strides",      "unmasked-copies", "unroll",           "wide-masks"};
 
 } // namespace
 

@@ -1,5 +1,7 @@
 #include "harness/DeviceTest.h"
 
+#include <numeric>
+
 namespace picket::test {
 namespace {
 
@@ -142,6 +144,23 @@ DEVICE_TEST(kernels_and_group_sizes_share_a_programs_variables) {
   add["get"].run(Global(1), Group(1), out);
   EXPECT_EQ(out.read(), (std::vector{5, 20}));
   EXPECT_EQ(add.program.variable("counts").value_or(runtime::Variable()).bytes, 8U);
+}
+
+DEVICE_TEST(launches_with_unit_and_other_strides_take_turns) {
+  Kernel kernel = device.build(R"(kernel void k(global const int *in, char from, global int *out, long to) {
+    out[get_global_id(0) * to] = in[100 + (int)get_global_id(0) * from];
+  })");
+  std::vector<int> values(200);
+  std::iota(values.begin(), values.end(), 0);
+  Buffer<int> in(device, values);
+  for (auto [from, to] : {std::pair<int8_t, int64_t>{1, 1}, {2, 1}, {1, 257}, {-1, 2}, {0, 1}, {1, 1}}) {
+    std::vector expected(40 * to, -1);
+    Buffer<int> out(device, expected);
+    for (int i = 0; i < 40; ++i)
+      expected[i * to] = 100 + i * from;
+    kernel.run(Global(40), Group(20), in, from, out, to);
+    EXPECT_TRUE(sameValues(out.read(), expected)) << "with strides " << +from << " and " << to;
+  }
 }
 
 DEVICE_TEST(printed_text_arrives_by_the_end_of_the_launch) {

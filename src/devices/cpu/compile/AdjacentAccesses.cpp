@@ -103,7 +103,6 @@ std::vector<Record> findRecords(Function &region, const Divergence &divergence) 
 } // namespace
 
 void joinAdjacentAccesses(Function &region, const Divergence &divergence) {
-
   for (Record &record : findRecords(region, divergence)) {
     sort(record, [](const Field &left, const Field &right) { return left.index < right.index; });
     for (ArrayRef<Field> rest = record; !rest.empty();) {
@@ -112,7 +111,6 @@ void joinAdjacentAccesses(Function &region, const Divergence &divergence) {
         ++length;
       if (length > 1)
         join(rest.take_front(length));
-
       rest = rest.drop_front(length);
     }
   }

@@ -11,8 +11,9 @@ struct Variant {
   ir::Size3 groupSize{1, 1, 1};
   ir::Size3 enqueuedGroupSize{1, 1, 1}; ///< Larger than `groupSize` in a launch's short last groups.
   bool hasOffset = false;
-  bool hasHugeIds = false; ///< A global id may not fit an `int`.
-  bool overhangs = false;  ///< The last group in x may reach past the launch. Its extra items do nothing.
+  bool hasHugeIds = false;  ///< A global id may not fit an `int`.
+  bool overhangs = false;   ///< The last group in x may reach past the launch. Its extra items do nothing.
+  uint64_t unitStrides = 0; ///< A bit for each parameter, by its index, that multiplies an index and is 1.
 
   unsigned items() const { return ir::volume(groupSize); }
   auto operator<=>(const Variant &) const = default;

@@ -221,6 +221,9 @@ Value *GroupGeometry::emitId(IRBuilderBase &builder, ItemParameter id, Value *li
 }
 
 Function &makeWorkItemFunction(Function &kernel, const Variant &variant, const GroupGeometry &geometry) {
+  for (Argument &parameter : kernel.args())
+    if (parameter.getArgNo() < 64 && variant.unitStrides >> parameter.getArgNo() & 1)
+      parameter.replaceAllUsesWith(ConstantInt::get(parameter.getType(), 1));
   Function &function = takeBody(kernel);
   Queries queries(function, variant, geometry);
   queries.addRanges();

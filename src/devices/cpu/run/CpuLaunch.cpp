@@ -68,6 +68,17 @@ std::optional<ir::Size3> betterGroupSize(const CpuKernel &kernel, const runtime:
   return std::nullopt;
 }
 
+uint64_t unitStrides(const CpuKernel &kernel, const runtime::Launch &launch) {
+  uint64_t ones = 0;
+  for (uint64_t rest = kernel.strideParameters; rest; rest &= rest - 1) {
+    int index = std::countr_zero(rest);
+    uint64_t value = 0;
+    std::memcpy(&value, launch.arguments[index].value, kernel.signature.parameters[index].size);
+    ones |= uint64_t{value == 1} << index;
+  }
+  return ones;
+}
+
 class PreparedLaunch {
 public:
   PreparedLaunch(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
@@ -116,7 +127,9 @@ private:
 
   void chooseRunners(CpuKernel &kernel, const runtime::Launch &launch, unsigned threads) {
     std::optional<ir::Size3> better = betterGroupSize(kernel, launch, threads);
-    Variant variant{.enqueuedGroupSize = better.value_or(launch.groupSize), .overhangs = better.has_value()};
+    Variant variant{.enqueuedGroupSize = better.value_or(launch.groupSize),
+                    .overhangs = better.has_value(),
+                    .unitStrides = unitStrides(kernel, launch)};
     record.dimensions = launch.dimensions;
     for (unsigned d = 0; d < 3; ++d) {
       size_t size = variant.enqueuedGroupSize[d];

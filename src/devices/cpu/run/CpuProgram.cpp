@@ -1,6 +1,7 @@
 #include "devices/cpu/run/CpuProgram.h"
 
 #include "builtins/HostMath.h"
+#include "devices/cpu/compile/StrideParameters.h"
 #include "devices/cpu/run/Faults.h"
 #include "devices/jit/CodeGeneration.h"
 #include "runtime/Cache.h"
@@ -43,19 +44,21 @@ std::string compileOrFind(const ir::KernelModule &module, const ir::Signature &s
   runtime::CacheKey key("cpu object");
   key.add(module.bitcode()).add(signature.name).add(options.target.cpu()).add(options.target.features());
   key.add(bytesOf(variant.groupSize)).add(bytesOf(variant.enqueuedGroupSize));
-  key.add(variant.hasOffset).add(variant.hasHugeIds).add(variant.overhangs).add(options.forcedWidth);
+  key.add(variant.hasOffset).add(variant.hasHugeIds).add(variant.overhangs).add(variant.unitStrides);
+  key.add(options.forcedWidth);
   return runtime::Cache::shared().findOrMake(key, compile);
 }
 
 } // namespace
 
-CpuKernel::CpuKernel(const CpuProgram &program, const ir::Signature &signature, const KernelTraits &traits,
-                     size_t maxGroupSize)
-    : program(program), signature(signature), traits(traits), offsets(argumentOffsets(signature)),
-      kernelInfo{.maxGroupSize = maxGroupSize,
-                 .preferredGroupSize = preferredGroupSize,
-                 .subGroupSize = traits.subGroupSize,
-                 .localBytes = signature.staticLocalBytes} {}
+CpuKernel::CpuKernel(const CpuProgram &program, const ir::Signature &signature,
+                     const llvm::Function &function, const CompileOptions &options, size_t maxGroupSize)
+    : program(program), signature(signature), traits(traitsOf(function)),
+      strideParameters(options.debug.enabled("unit-strides") ? findStrideParameters(function) : 0),
+      offsets(argumentOffsets(signature)), kernelInfo{.maxGroupSize = maxGroupSize,
+                                                      .preferredGroupSize = preferredGroupSize,
+                                                      .subGroupSize = traits.subGroupSize,
+                                                      .localBytes = signature.staticLocalBytes} {}
 
 const Runner &CpuKernel::runnerFor(const Variant &variant) {
   std::lock_guard lock(compiling);
@@ -70,7 +73,7 @@ CpuProgram::CpuProgram(const ir::KernelModule &source, const CompileOptions &opt
   ir::OwnedModule loaded = module.load();
   formats.emplace(*loaded);
   for (const ir::Signature &signature : module.kernels())
-    kernels.try_emplace(signature.name, *this, signature, traitsOf(*loaded->getFunction(signature.name)),
+    kernels.try_emplace(signature.name, *this, signature, *loaded->getFunction(signature.name), options,
                         maxGroupSize);
 }
 

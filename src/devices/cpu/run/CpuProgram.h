@@ -20,8 +20,8 @@ struct Runner {
 
 class CpuKernel final : public runtime::DeviceKernel {
 public:
-  CpuKernel(const CpuProgram &program, const ir::Signature &signature, const KernelTraits &traits,
-            size_t maxGroupSize);
+  CpuKernel(const CpuProgram &program, const ir::Signature &signature, const llvm::Function &function,
+            const CompileOptions &options, size_t maxGroupSize);
 
   const runtime::KernelInfo &info() const override { return kernelInfo; }
 
@@ -31,6 +31,7 @@ public:
   const CpuProgram &program;
   const ir::Signature &signature;
   const KernelTraits traits;
+  const uint64_t strideParameters;   ///< A bit for each.
   const std::vector<size_t> offsets; ///< Of the arguments.
 
 private:
