@@ -10,6 +10,7 @@
 
 #include "ir/ControlFlow.h"
 #include "ir/Operations.h"
+#include "ir/Signature.h"
 
 #include <llvm/IR/Module.h>
 
@@ -20,7 +21,7 @@ using namespace llvm;
 namespace picket::ir {
 namespace {
 
-constexpr unsigned maxSubGroups = 1024 / 8;
+constexpr unsigned maxSubGroups = maxGroupSize / 8;
 
 Value *ask(IRBuilderBase &builder, Query query, unsigned dimension = 0) {
   return builder.CreateTrunc(QueryCall::create(builder, query, dimension), builder.getInt32Ty());

@@ -13,6 +13,9 @@ namespace picket::ir {
 
 using Size3 = std::array<size_t, 3>;
 
+/// No device takes larger work-groups.
+inline constexpr size_t maxGroupSize = 1024;
+
 inline size_t volume(const Size3 &size) { return size[0] * size[1] * size[2]; }
 
 enum class ParameterKind {

@@ -49,6 +49,9 @@ class Compile : public Command {
                            .target = target};
     if (!local.empty())
       request.groupSize = toSize3(parseSizes("--local", local));
+    if (request.groupSize && ir::volume(*request.groupSize) > ir::maxGroupSize)
+      wrongCall(
+          llvm::formatv("--local is '{0}', but a group has at most {1} work-items", local, ir::maxGroupSize));
     return impliesGpu || device == "cuda" ? cuda::list(module, request) : cpu::list(module, request);
   }
 

@@ -2,6 +2,7 @@
 
 #include "api/opencl/InfoReply.h"
 #include "runtime/Event.h"
+#include "support/Settings.h"
 #include "support/Version.h"
 
 namespace picket::opencl {
@@ -10,6 +11,8 @@ namespace {
 // Finding devices loads NVIDIA's driver, so it waits until a program asks for them.
 const std::vector<Device *> &allDevices() {
   static const auto &all = *new std::vector<Device *>([] {
+    settings::choices("PICKET_LOG",
+                      {{"api"}}); // Refused here, since a call that reads it has failed already.
     std::vector<Device *> found;
     for (runtime::Device *device : runtime::devices())
       found.push_back(new Device(*device));

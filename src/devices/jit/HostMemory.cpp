@@ -74,7 +74,7 @@ runtime::DeviceInfo describeHost() {
           .memoryBytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
           .cacheBytes = static_cast<uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 20)),
           .localBytes = size_t{256} << 10,
-          .maxGroupSize = 1024,
+          .maxGroupSize = ir::maxGroupSize,
           .maxGroupExtent = {1024, 1024, 1024},
           .usesHostMemory = true};
 }

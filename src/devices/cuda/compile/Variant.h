@@ -8,7 +8,7 @@
 namespace picket::cuda {
 
 inline constexpr unsigned warpSize = 32;
-inline constexpr size_t maxGroupSize = 1024;
+using ir::maxGroupSize;
 
 /// Each part of the dynamic local memory starts at a multiple of this, the alignment of a `long16`.
 inline constexpr size_t localAlignment = 128;
