@@ -36,6 +36,13 @@ std::string errorAt(const Instruction &where, const Twine &message) {
   return printable(entryAt(where, SourceMgr::DK_Error, "error", message));
 }
 
+std::string errorAt(const Function &where, const Twine &message) {
+  const DISubprogram *source = where.getSubprogram();
+  std::string place =
+      source && source->getLine() ? formatv("{0}:{1}: ", source->getFilename(), source->getLine()).str() : "";
+  return printable(place + "error: " + message.str() + "\n");
+}
+
 std::string warningAt(const Instruction &where, const Twine &message) {
   return printable(entryAt(where, SourceMgr::DK_Warning, "warning", message));
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 namespace llvm {
+class Function;
 class Instruction;
 } // namespace llvm
 
@@ -11,6 +12,7 @@ namespace picket::frontend {
 
 /// An error for the build log in Clang's form, with the source line of `where` if the module has it.
 std::string errorAt(const llvm::Instruction &where, const llvm::Twine &message);
+std::string errorAt(const llvm::Function &where, const llvm::Twine &message);
 std::string warningAt(const llvm::Instruction &where, const llvm::Twine &message);
 std::string noteAt(const llvm::Instruction &where, const llvm::Twine &message);
 

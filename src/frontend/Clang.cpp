@@ -28,6 +28,8 @@ private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         StringRef file) override {
     enforceSourceLimits(compiler.getPreprocessor());
+    if (job.preparePreprocessor)
+      job.preparePreprocessor(compiler.getPreprocessor());
     std::unique_ptr<clang::CodeGenerator> made(clang::CreateLLVMCodeGen(
         compiler.getDiagnostics(), file, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
         compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), *result.context));
@@ -138,8 +140,7 @@ ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string 
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(stream);
   GenerateIr action(job, result);
-  bool succeeded = false;
-  onClangStack([&] { succeeded = compiler.ExecuteAction(action); });
+  bool succeeded = compiler.ExecuteAction(action);
   delete &compiler;
   if (!succeeded || !result.module)
     throw Error(ErrorKind::BuildFailed, log);

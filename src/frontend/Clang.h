@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
 namespace picket::frontend {
 
 struct Source;
@@ -16,12 +20,13 @@ struct ClangJob {
   std::map<std::string, std::string_view> files;
   bool (*isHidden)(const std::string &path) = nullptr; ///< Files on disk that are not to be found.
   std::string stringName;                              ///< What to call a source that has no name.
+  void (*preparePreprocessor)(clang::Preprocessor &) = nullptr;
   /// If set, hears of each function that is declared `overloadable`, even in a source that has errors.
   std::function<void(std::string_view name)> onOverload;
 };
 
 /// Runs Clang in this process on `source` and its headers, and returns the unoptimized module, with lines,
-/// variables and the text of the sources. Appends warnings to `log`.
+/// variables and the text of the sources. Appends warnings to `log`. Call it on a compiler thread.
 /// Throws InvalidOptions, or BuildFailed with the log.
 ir::OwnedModule runClang(const Source &source, const ClangJob &job, std::string &log);
 

@@ -106,9 +106,10 @@ std::string findForbidden(Module &module) {
   std::set<std::string> reported;
   for (Function &function : module) {
     if (!function.isDeclaration() && any_of(function.args(), isOpaqueObject))
-      return formatv(
-          "error: '{0}' takes an image, a sampler, a pipe or a queue, which Picket does not support\n",
-          nameOf(function));
+      return errorAt(
+          function,
+          formatv("'{0}' takes an image, a sampler, a pipe or a queue, which Picket does not support",
+                  nameOf(function)));
     for (Instruction &instruction : instructions(function))
       if (std::string fault = faultOf(instruction); !fault.empty() && reported.insert(fault).second)
         errors += errorAt(instruction, fault);

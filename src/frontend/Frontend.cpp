@@ -6,6 +6,7 @@
 #include "frontend/opencl/OpenClC.h"
 #include "frontend/spirv/SpirV.h"
 #include "frontend/warnings/Warnings.h"
+#include "support/CompilerThread.h"
 #include "support/Error.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -55,25 +56,31 @@ Compiled finish(Module &module, LinkOutput output, std::string log, bool warns =
 } // namespace
 
 Compiled compile(const Source &source) {
-  std::string log;
-  ir::OwnedModule module = translate(source, log);
-  return finish(*module, LinkOutput::Library, std::move(log));
+  return onCompilerThread([&] {
+    std::string log;
+    ir::OwnedModule module = translate(source, log);
+    return finish(*module, LinkOutput::Library, std::move(log));
+  });
 }
 
 Compiled link(std::span<const ir::KernelModule> units, LinkOutput output) {
   if (units.empty())
     throw Error(ErrorKind::InvalidArgument, "there is nothing to link");
-  ir::OwnedModule joined = units.front().load();
-  for (const ir::KernelModule &unit : units.subspan(1))
-    ir::linkInto(*joined,
-                 cantFail(parseBitcodeFile(MemoryBufferRef(unit.bitcode(), "unit"), *joined.context)));
-  return finish(*joined, output, "");
+  return onCompilerThread([&] {
+    ir::OwnedModule joined = units.front().load();
+    for (const ir::KernelModule &unit : units.subspan(1))
+      ir::linkInto(*joined,
+                   cantFail(parseBitcodeFile(MemoryBufferRef(unit.bitcode(), "unit"), *joined.context)));
+    return finish(*joined, output, "");
+  });
 }
 
 Compiled build(const Source &source) {
-  std::string log;
-  ir::OwnedModule module = translate(source, log);
-  return finish(*module, LinkOutput::Program, std::move(log), !is_contained(source.options, "-w"));
+  return onCompilerThread([&] {
+    std::string log;
+    ir::OwnedModule module = translate(source, log);
+    return finish(*module, LinkOutput::Program, std::move(log), !is_contained(source.options, "-w"));
+  });
 }
 
 std::vector<std::string> splitOptions(std::string_view options) {

@@ -4,16 +4,12 @@
 
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/ProgramStack.h>
-#include <llvm/Support/thread.h>
-
-#include <future>
 
 using namespace llvm;
 
 namespace picket::frontend {
 namespace {
 
-constexpr unsigned stackBytes = 256 << 20;
 /// Just before 8 MiB, Clang would move on to threads of its own.
 constexpr uintptr_t parserStackBytes = 7 << 20;
 constexpr size_t mostTokens = 8'000'000;
@@ -78,18 +74,6 @@ private:
 };
 
 } // namespace
-
-void onClangStack(function_ref<void()> work) {
-  std::packaged_task<void()> task(work);
-  try {
-    llvm::thread(std::optional(stackBytes), std::ref(task)).join();
-  } catch (const Error &) { // LLVM takes this for fatal. What `work` throws is in the future.
-    throw Error(ErrorKind::OutOfResources,
-                formatv("out of memory or threads: the compiler needs a thread with a stack of {0} MiB",
-                        stackBytes >> 20));
-  }
-  task.get_future().get();
-}
 
 void enforceSourceLimits(clang::Preprocessor &preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<ExpansionCounter>(preprocessor));

@@ -71,6 +71,12 @@ std::unique_ptr<LLVMContext> makeContext() {
 void linkInto(Module &target, std::unique_ptr<Module> unit) {
   // Users make these errors every day, so they must not leak.
   std::string log;
+  for (const GlobalValue &global : unit->global_values())
+    if (const GlobalValue *other = target.getNamedValue(global.getName());
+        other && !other->hasLocalLinkage() && !global.hasLocalLinkage() &&
+        other->getValueType()->isFunctionTy() != global.getValueType()->isFunctionTy())
+      throw Error(ErrorKind::BuildFailed, "error: '" + global.getName().str() +
+                                              "' is a function in one unit and a variable in another\n");
   target.getContext().setDiagnosticHandlerCallBack(collectError, &log);
   bool failed = Linker::linkModules(target, std::move(unit));
   target.getContext().setDiagnosticHandlerCallBack(throwOnError);

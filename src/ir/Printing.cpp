@@ -5,6 +5,7 @@
 
 #include "ir/Operations.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/xxhash.h>
@@ -17,6 +18,7 @@ namespace {
 
 constexpr StringLiteral formatsName = "picket.formats";
 constexpr unsigned wordBytes = 8, stringBytes = 256;
+constexpr unsigned mostWidth = 4095; ///< All that C promises for one conversion.
 
 /// One `%...` of a format.
 struct Conversion {
@@ -64,10 +66,23 @@ bool forEachPart(StringRef format, function_ref<void(StringRef)> plain,
   }
 }
 
+/// Cuts each width and precision down to `mostWidth`.
+std::string bounded(StringRef specification) {
+  std::string result;
+  while (!specification.empty()) {
+    StringRef number = specification.front() == '0' ? "" : specification.take_while(isDigit);
+    unsigned value = 0;
+    result += number.empty() ? specification.take_front().str()
+                             : utostr(to_integer(number, value, 10) ? std::min(value, mostWidth) : mostWidth);
+    specification = specification.drop_front(std::max<size_t>(number.size(), 1));
+  }
+  return result;
+}
+
 template <class T>
 std::string printed(const std::string &specification, T value) {
   std::string text;
-  raw_string_ostream(text) << format(specification.c_str(), value);
+  raw_string_ostream(text) << format(bounded(specification).c_str(), value);
   return text;
 }
 
@@ -131,7 +146,7 @@ private:
   }
 
   bool refuse(const Conversion &conversion, StringRef why) {
-    fault = formatv("printf's '{0}' {1}", conversion.text, why);
+    fault = formatv("printf's '{0}' {1}", conversion.text.rtrim(), why);
     return false;
   }
 

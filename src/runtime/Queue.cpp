@@ -20,8 +20,14 @@ void Queue::finish() {
 }
 
 void Queue::throwIfFailed() {
-  if (std::exception_ptr failure = scheduler->takeFailure())
+  if (std::exception_ptr failure = takeFailure())
     std::rethrow_exception(failure);
 }
+
+std::exception_ptr Queue::takeFailure() { return scheduler->takeFailure(); }
+
+void Queue::forget(const std::exception_ptr &failure) { scheduler->forget(failure); }
+
+void Queue::checkMayWait() { scheduler->checkMayWait(); }
 
 } // namespace picket::runtime

@@ -51,6 +51,13 @@ public:
 
   /// Throws the first failure, other than a cancellation, since the last time that it threw.
   void throwIfFailed();
+  /// The same failure, returned. Null if there is none.
+  std::exception_ptr takeFailure();
+  /// For a failure that the program has heard of through its event.
+  void forget(const std::exception_ptr &failure);
+
+  /// Throws InvalidArgument in a callback of this queue, which cannot wait for its commands.
+  void checkMayWait();
 
 private:
   std::shared_ptr<Scheduler> scheduler;

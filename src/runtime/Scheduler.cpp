@@ -60,7 +60,7 @@ EventPtr Scheduler::enqueue(Command command) {
     event->timestamps.queued = nanosecondsNow();
   for (const EventPtr &earlier : command.after)
     if (!earlier->isFinished() && earlier->scheduler.lock().get() != this)
-      earlier->whenReached(Event::Status::Complete, [self = shared_from_this()] { self->hurry(); });
+      earlier->whenReached(Event::Status::Complete, [self = shared_from_this()] { self->reconsider(); });
 
   Lock lock(mutex);
   pending.push_back({.command = std::move(command), .event = event, .number = ++enqueuedCount});
@@ -81,6 +81,27 @@ void Scheduler::hurry() {
   alarm.notify_one();
 }
 
+void Scheduler::reconsider() {
+  {
+    Lock lock(mutex);
+    lastBlocked.reset();
+  }
+  hurry();
+}
+
+void Scheduler::forget(const std::exception_ptr &failure) {
+  Lock lock(mutex);
+  if (firstFailure == failure)
+    firstFailure = nullptr;
+}
+
+void Scheduler::checkMayWait() { checkMayWait(Lock(mutex)); }
+
+void Scheduler::checkMayWait(const Lock &) const {
+  if (turnHolder == std::this_thread::get_id())
+    throw Error(ErrorKind::InvalidArgument, "a callback may not wait for a command of its own queue");
+}
+
 std::exception_ptr Scheduler::takeFailure() {
   Lock lock(mutex);
   return std::exchange(firstFailure, nullptr);
@@ -95,7 +116,8 @@ bool Scheduler::isReady(const Entry &entry) const {
 }
 
 bool Scheduler::startNext(Lock &lock) {
-  for (auto entry = pending.begin(); entry != pending.end(); ++entry) {
+  for (auto entry = lastBlocked ? std::next(*lastBlocked) : pending.begin(); entry != pending.end();
+       ++entry) {
     if ((entry == pending.begin() || !entry->command.afterAllEarlier) && isReady(*entry)) {
       Entry taken = std::move(*entry);
       pending.erase(entry);
@@ -104,6 +126,7 @@ bool Scheduler::startNext(Lock &lock) {
     }
     if (order == QueueOrder::InOrder || entry->command.beforeAllLater)
       break;
+    lastBlocked = entry;
   }
   return false;
 }
@@ -202,8 +225,7 @@ void Scheduler::awaitMarker(Lock &lock, const Entry &entry) {
 
 void Scheduler::runUntil(const Event &goal) {
   Lock lock(mutex);
-  if (turnHolder == std::this_thread::get_id())
-    throw Error(ErrorKind::InvalidArgument, "a callback may not wait for a command of its own queue");
+  checkMayWait(lock);
   while (!goal.isFinished()) {
     if (turnHolder != std::thread::id()) {
       changed.wait(lock);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <deque>
+#include <list>
 #include <thread>
 
 namespace picket::runtime {
@@ -20,6 +21,8 @@ public:
   /// Runs the commands that can run, and lets the queue's own thread end after the rest.
   void close();
   std::exception_ptr takeFailure();
+  void forget(const std::exception_ptr &failure);
+  void checkMayWait();
 
   Device &device;
 
@@ -34,6 +37,8 @@ private:
     std::shared_ptr<Marker> start, end;
   };
 
+  void checkMayWait(const Lock &lock) const;
+  void reconsider();
   bool isReady(const Entry &entry) const;
   bool startNext(Lock &lock);
   void start(Lock &lock, Entry entry);
@@ -50,7 +55,10 @@ private:
   const std::unique_ptr<Stream> stream;
 
   std::mutex mutex;
-  std::deque<Entry> pending;
+  std::list<Entry> pending;
+  /// It and all before it wait for another queue or for the host, so they need no look until an event ends
+  /// there.
+  std::optional<std::list<Entry>::iterator> lastBlocked;
   std::deque<Entry> started; ///< In the stream's order, and renumbered in it.
   uint64_t enqueuedCount = 0;
   uint64_t startedCount = 0;

@@ -171,6 +171,15 @@ DEVICE_TEST(printed_text_arrives_by_the_end_of_the_launch) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "at 1,2 0.5\nat 1,2 0.5\n");
 }
 
+DEVICE_TEST(a_printed_field_has_a_greatest_width) {
+  Kernel kernel =
+      device.build(R"(kernel void k(int width) { printf("%0*d|%99999999999s", width, 1, "a"); })");
+  testing::internal::CaptureStdout();
+  kernel.run(Global(1), Group(1), 2'000'000'000);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(),
+            std::string(4094, '0') + "1|" + std::string(4094, ' ') + "a");
+}
+
 DEVICE_TEST(a_trap_fails_its_launch_and_no_other) {
   Kernel kernel = device.build(R"(kernel void k(global int *out, int who) {
     if (get_global_id(0) == who) __builtin_trap();

@@ -72,6 +72,54 @@ TEST_F(OpenCl, a_trap_fails_its_launch_and_not_the_process) {
   EXPECT_EQ(resultOf(build(increment)), 0);
 }
 
+TEST_F(OpenCl, a_failed_kernel_is_reported_once_by_whatever_waits_for_it) {
+  cl_kernel kernel = build("kernel void k(global int *v) { if (*v < 0) __builtin_trap(); }");
+  cl_mem data = upload({-1});
+  setArguments(kernel, data);
+  int value = 0;
+  auto read = [&] { return clEnqueueReadBuffer(queue, data, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr); };
+  EXPECT_CL(launch(kernel, 1));
+  EXPECT_EQ(read(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_CL(read());
+
+  cl_event failed = nullptr;
+  EXPECT_CL(clEnqueueTask(queue, kernel, 0, nullptr, &failed));
+  EXPECT_EQ(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  EXPECT_CL(read());
+  EXPECT_CL(clReleaseEvent(failed));
+  takeFindings();
+}
+
+TEST_F(OpenCl, a_blocking_read_that_a_callback_may_not_make_is_not_enqueued) {
+  static std::function<void()> inCallback;
+  cl_mem data = upload({5});
+  int value = 0;
+  inCallback = [&] { status = clEnqueueReadBuffer(queue, data, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr); };
+  cl_event gate = keep(clCreateUserEvent(context, &status), clReleaseEvent), marker = nullptr;
+  EXPECT_CL(clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker));
+  EXPECT_CL(clSetEventCallback(
+      keep(marker, clReleaseEvent), CL_COMPLETE, [](cl_event, cl_int, void *) { inCallback(); }, nullptr));
+  EXPECT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_CL(clFinish(queue));
+  EXPECT_CL(clFinish(queue));
+  EXPECT_EQ(status, CL_INVALID_VALUE);
+  EXPECT_EQ(value, 0);
+}
+
+TEST_F(OpenCl, a_failing_call_outlives_the_context_that_its_callback_lets_go) {
+  static bool heardAfterwards;
+  cl_context own = clCreateContext(
+      nullptr, 1, &device, [](const char *, const void *, size_t, void *) { heardAfterwards = true; },
+      nullptr, &status);
+  const char *text = "oops";
+  cl_program program = clCreateProgramWithSource(own, 1, &text, nullptr, &status);
+  EXPECT_CL(clReleaseContext(own));
+  EXPECT_EQ(clBuildProgram(
+                program, 0, nullptr, "", [](cl_program built, void *) { clReleaseProgram(built); }, nullptr),
+            CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_FALSE(heardAfterwards);
+}
+
 TEST_F(OpenCl, an_exit_handler_can_still_build_and_launch) {
   if (ask<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE)
     GTEST_SKIP() << "NVIDIA's driver has exit handlers of its own";

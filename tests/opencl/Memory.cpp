@@ -190,5 +190,19 @@ TEST_F(OpenCl, queues_on_all_the_devices_share_a_buffer) {
   EXPECT_THAT(download(whole, queues[0]), Each(4));
 }
 
+TEST_F(OpenCl, a_buffer_over_part_of_shared_memory_does_not_shorten_it) {
+  auto *shared = static_cast<int *>(clSVMAlloc(context, 0, 4096, 0));
+  int seven = 7;
+  EXPECT_CL(clEnqueueSVMMemFill(queue, shared, &seven, 4, 4096, 0, nullptr, nullptr));
+  cl_mem start = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 8, shared, &status);
+  cl_kernel kernel = build("kernel void k(global int *out, global int *all) { out[1] = all[512] + 1; }");
+  setArguments(kernel, start);
+  EXPECT_CL(clSetKernelArgSVMPointer(kernel, 1, shared));
+  EXPECT_CL(launch(kernel, 1));
+  EXPECT_EQ(download(start), (std::vector{7, 8}));
+  EXPECT_CL(clReleaseMemObject(start));
+  clSVMFree(context, shared);
+}
+
 } // namespace
 } // namespace picket::test

@@ -1,4 +1,7 @@
 #include "Driver.h"
+#include "frontend/opencl/Extensions.h"
+
+#include <cfenv>
 
 namespace picket::test {
 namespace {
@@ -36,6 +39,39 @@ TEST_F(OpenCl, units_are_compiled_with_headers_and_linked_through_a_library) {
   EXPECT_THAT(logOf(link("", {user})), HasSubstr("twice"));
   EXPECT_EQ(status, CL_LINK_PROGRAM_FAILURE);
   EXPECT_EQ(resultOf(kernelOf(link("", {user, link("-create-library", {helper})}))), 42);
+}
+
+TEST_F(OpenCl, a_variable_does_not_link_with_a_function) {
+  std::array units{fromSource("extern constant int g; kernel void k(global int *out) { *out = g; }"),
+                   fromSource("int g() { return 1; }")};
+  for (cl_program unit : units)
+    EXPECT_CL(clCompileProgram(unit, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  cl_program linked = clLinkProgram(context, 0, nullptr, "", 2, units.data(), nullptr, nullptr, &status);
+  EXPECT_EQ(status, CL_LINK_PROGRAM_FAILURE);
+  EXPECT_THAT(logOf(keep(linked, clReleaseProgram)),
+              HasSubstr("'g' is a function in one unit and a variable"));
+}
+
+TEST_F(OpenCl, every_advertised_extension_of_the_language_can_be_enabled) {
+  std::string text;
+  for (const auto &extension : frontend::opencl::extensions)
+    text += "#pragma OPENCL EXTENSION " + std::string(extension.name) + " : enable\n";
+  text += "#pragma OPENCL EXTENSION cl_absent : enable\n";
+  for (const char *options : {"-cl-std=CL1.2 -cl-nv-maxrregcount=64 -O3", "-cl-std=CL3.0"}) {
+    cl_program program = fromSource(text.c_str());
+    EXPECT_CL(clBuildProgram(program, 0, nullptr, options, nullptr, nullptr));
+    EXPECT_THAT(logOf(program), testing::AllOf(HasSubstr("'cl_absent'"), HasSubstr("\n1 warning generated")));
+  }
+}
+
+TEST_F(OpenCl, the_hosts_floating_point_environment_does_not_reach_the_compiler) {
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_INVALID | FE_OVERFLOW);
+  int lowBits = resultOf(build(R"(kernel void k(global int *out) {
+    *out = isnan(sqrt(-1.0f)) && isinf(pow(10.0, 400.0)) ? as_long(sqrt(3.0)) & 0xFFF : 0;
+  })"));
+  std::fesetenv(FE_DFL_ENV);
+  EXPECT_EQ(lowBits, 0xCAA);
 }
 
 TEST_F(OpenCl, a_binary_is_loaded_again_unless_it_is_damaged) {

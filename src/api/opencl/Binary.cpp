@@ -3,6 +3,7 @@
 #include "api/opencl/Guard.h"
 #include "support/Error.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/xxhash.h>
 
@@ -41,6 +42,10 @@ Binary Binary::parse(std::string_view bytes) {
   require(header.magic == binaryMagic, CL_INVALID_BINARY, "the binary is not Picket's");
   require(header.version == binaryVersion, CL_INVALID_BINARY, "the binary has another version of the format");
   require(header.checksum == checksumOf(header.type, bitcode), CL_INVALID_BINARY, "the binary is damaged");
+  require(llvm::is_contained({CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, CL_PROGRAM_BINARY_TYPE_LIBRARY,
+                              CL_PROGRAM_BINARY_TYPE_EXECUTABLE},
+                             header.type),
+          CL_INVALID_BINARY, "the binary has an unknown type");
   try {
     return {header.type, ir::KernelModule::fromBitcode(bitcode)};
   } catch (const Error &error) {

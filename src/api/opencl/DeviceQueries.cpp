@@ -43,6 +43,17 @@ std::string intermediateLanguagesText() {
   return text;
 }
 
+std::optional<cl_uint> pretendedVendorId() {
+  constexpr std::pair<const char *, cl_uint> vendors[] = {{"NVIDIA", 0x10DE}, {"Advanced Micro", 0x1002},
+                                                          {"AMD", 0x1002},    {"Intel", 0x8086},
+                                                          {"ARM", 0x13B5},    {"Qualcomm", 0x5143}};
+  std::string given = settings::text("PICKET_DEVICE_VENDOR").value_or("");
+  for (auto [name, id] : vendors)
+    if (llvm::StringRef(given).starts_with_insensitive(name))
+      return id;
+  return std::nullopt;
+}
+
 /// False if the query is not about who the device is.
 bool describeIdentity(const Device &device, cl_device_info name, const InfoReply &reply) {
   const runtime::DeviceInfo &info = device.info();
@@ -50,7 +61,7 @@ bool describeIdentity(const Device &device, cl_device_info name, const InfoReply
   case CL_DEVICE_TYPE: reply.as<cl_device_type>(device.type()); break;
   case CL_DEVICE_NAME: reply.text(settings::text("PICKET_DEVICE_NAME").value_or(info.name)); break;
   case CL_DEVICE_VENDOR: reply.text(settings::text("PICKET_DEVICE_VENDOR").value_or(info.vendor)); break;
-  case CL_DEVICE_VENDOR_ID: reply.as<cl_uint>(info.vendorId); break;
+  case CL_DEVICE_VENDOR_ID: reply.as<cl_uint>(pretendedVendorId().value_or(info.vendorId)); break;
   case CL_DEVICE_PLATFORM: reply.handle(&Platform::get()); break;
   case CL_DEVICE_PROFILE: reply.text("FULL_PROFILE"); break;
   case CL_DRIVER_VERSION: reply.text(std::string(versionString())); break;

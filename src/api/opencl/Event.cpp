@@ -80,8 +80,9 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
       event->progress->settle();
     for (const Event *event : events) {
       if (std::exception_ptr failure = event->progress->failure()) {
-        ApiError cause = explain(failure);
-        throw ApiError(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, cause.what(), cause.statusSaysEnough);
+        if (event->queue)
+          event->queue->commands.forget(failure);
+        throw failedDependency(failure);
       }
     }
   });

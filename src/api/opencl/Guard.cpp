@@ -49,12 +49,18 @@ ApiError explain(const std::exception_ptr &failure) {
   }
 }
 
+ApiError failedDependency(const std::exception_ptr &failure) {
+  ApiError cause = explain(failure);
+  return {CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, cause.what(), cause.statusSaysEnough};
+}
+
 cl_int Call::fail(const std::exception_ptr &failure) const noexcept {
   ApiError explanation = explain(failure);
   llvm::StringRef name =
       llvm::StringRef(where.function_name()).split('(').first.rsplit(' ').second.ltrim('*');
   std::string text = llvm::formatv("{0} returns {1}: {2}", name, explanation.status, explanation.what());
-  bool heard = context && context->notify(text);
+  std::shared_ptr<const Context> listener = context.lock();
+  bool heard = listener && listener->notify(text);
   if ((!heard && !explanation.statusSaysEnough) || settings::lists("PICKET_LOG", "api"))
     std::fprintf(stderr, "picket: %s\n", text.c_str());
   return explanation.status;

@@ -3,6 +3,7 @@
 
 #include "api/opencl/Khronos.h"
 
+#include <memory>
 #include <source_location>
 #include <stdexcept>
 
@@ -29,6 +30,9 @@ inline void require(bool holds, cl_int status, const char *message) {
 /// Any failure, as OpenCL reports it.
 ApiError explain(const std::exception_ptr &failure);
 
+/// The failure of something that a call waited for.
+ApiError failedDependency(const std::exception_ptr &failure);
+
 /// An entry point while it runs.
 class Call {
 public:
@@ -38,8 +42,9 @@ public:
   Call &operator=(const Call &) = delete;
 
   /// The first context that a call touches hears of its failure.
-  static void touch(const Context *context) {
-    if (current && !current->context)
+  template <class Pointer>
+  static void touch(const Pointer &context) {
+    if (current && current->context.expired())
       current->context = context;
   }
 
@@ -50,7 +55,7 @@ private:
   static inline constinit thread_local Call *current = nullptr;
   std::source_location where;
   Call *outer;
-  const Context *context = nullptr;
+  std::weak_ptr<const Context> context; ///< A callback may release it before the call ends.
 };
 
 /// Runs the body of an entry point that returns a status.

@@ -77,9 +77,9 @@ T &checked(typename T::Handle handle, cl_int status = T::invalidStatus) {
           "a handle is null, released, or of the wrong type");
   T &object = static_cast<T &>(*header);
   if constexpr (std::is_same_v<T, Context>)
-    Call::touch(&object);
+    Call::touch(object.weak_from_this());
   else if constexpr (requires { object.context; })
-    Call::touch(object.context.get());
+    Call::touch(object.context);
   return object;
 }
 

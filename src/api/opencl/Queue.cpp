@@ -22,6 +22,16 @@ void enqueueMark(Submission submission, cl_command_type type) {
   submission.submit(type, nullptr);
 }
 
+/// What was read is not to be trusted if a kernel before it failed. Hosts such as PyOpenCL answer that
+/// kernel's own status, CL_OUT_OF_RESOURCES, with a second try, which would hide it.
+void awaitBlocking(runtime::Queue &queue, runtime::Event &progress) {
+  progress.settle();
+  std::exception_ptr failure = queue.takeFailure();
+  if (failure && failure != progress.failure())
+    throw failedDependency(failure);
+  progress.wait();
+}
+
 } // namespace
 
 Queue::Queue(Context &context, Device &device, cl_command_queue_properties flags,
@@ -44,13 +54,11 @@ void Submission::submit(cl_command_type type, runtime::Work work, bool blocking)
   command.work = std::move(work);
   command.observed = eventOut && !blocking;
   command.timed = eventOut && queue.profiles();
+  if (blocking)
+    queue.commands.checkMayWait();
   runtime::EventPtr progress = queue.commands.enqueue(std::move(command));
-  if (blocking) {
-    progress->settle();
-    // What was read is not to be trusted if a kernel before it failed.
-    queue.commands.throwIfFailed();
-    progress->wait();
-  }
+  if (blocking)
+    awaitBlocking(queue.commands, *progress);
   if (eventOut)
     *eventOut = create<Event>(queue.context, queue.shared_from_this(), type, std::move(progress));
 }

@@ -2,6 +2,7 @@
 
 #include "builtins/Builtins.h"
 #include "frontend/Clang.h"
+#include "frontend/opencl/ExtensionPragmas.h"
 #include "frontend/opencl/Extensions.h"
 #include "support/Error.h"
 
@@ -35,12 +36,20 @@ constexpr StringLiteral clangOptions[] = {"-cl-fast-relaxed-math",
 constexpr StringLiteral idleOptions[] = {"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-cl-opt-disable",
                                          "-cl-strict-aliasing", "-g"};
 
+/// Programs pass these to the drivers that they think they have, and none changes a result.
+bool isVendorOption(StringRef option) {
+  return is_contained({"-O0", "-O1", "-O2", "-O3", "-O4", "-O5"}, option) ||
+         any_of(std::array{"-cl-nv-", "-cl-intel-", "-fbin-", "-fno-bin-"},
+                [&](StringRef start) { return option.starts_with(start); });
+}
+
 /// Adds the user's options to `job`, and returns the version of the language.
 std::string takeOptions(const std::vector<std::string> &options, ClangJob &job) {
   std::string standard = "CL1.2";
   for (size_t index = 0; index < options.size(); ++index) {
     StringRef option = options[index];
-    if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option))
+    if (takePreprocessorOption(options, index, job) || is_contained(idleOptions, option) ||
+        isVendorOption(option))
       continue;
     if (is_contained(clangOptions, option)) {
       job.arguments.emplace_back(option);
@@ -66,7 +75,9 @@ void enableExtensions(StringRef standard, ClangJob &job) {
     // Clang defines no macro for an extension that it does not know, or that came after the chosen version.
     job.arguments.push_back("-D" + std::string(extension.name));
   };
-  for_each(opencl::extensions, enable);
+  for (const opencl::Versioned &extension : opencl::extensions)
+    if (standard >= "CL2.0" || extension.name != "cl_ext_float_atomics") // Its types came with 2.0.
+      enable(extension);
   if (standard >= "CL2.0")
     for_each(opencl::features, enable);
   job.arguments.push_back(enabled);
@@ -110,7 +121,8 @@ ir::OwnedModule translateOpenClC(const Source &source, std::string &log) {
       .arguments = {"-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-kernel-arg-info",
                     "-D__OPENCL_VERSION__=300", "-U__IMAGE_SUPPORT__", "-include", "/picket/prelude.cl"},
       .files = {{typesHeader.str(), embedded::clangOpenClTypes()}, {"prelude.cl", embedded::openClPrelude()}},
-      .stringName = "program.cl"};
+      .stringName = "program.cl",
+      .preparePreprocessor = opencl::acceptExtensionPragmas};
   std::string standard = takeOptions(source.options, job);
   job.arguments.push_back("-cl-std=" + standard);
   // Programs were written for compilers that only warn of these.

@@ -9,6 +9,7 @@
 #include "ir/OwnedModule.h"
 #include "ir/Passes.h"
 #include "ir/Steps.h"
+#include "support/CompilerThread.h"
 
 #include <llvm/Target/TargetMachine.h>
 
@@ -30,14 +31,13 @@ void *resolve(std::string_view symbol) {
   return hook ? hook : builtins::hostMathSymbol(symbol);
 }
 
-} // namespace
-
-CompiledKernel compile(const ir::KernelModule &program, const ir::Signature &kernel, const Options &options,
-                       const jit::HostTarget &target) {
+/// Returns the kernel's map, and its object file.
+auto makeObject(const ir::KernelModule &program, const ir::Signature &kernel, const Options &options,
+                const jit::HostTarget &target) {
   ir::DebugOptions debug = ir::DebugOptions::fromSettings();
   ir::OwnedModule module = program.load();
   jit::ProgramVariables::import(*module);
-  CompiledKernel compiled{.map = instrument(*module, kernel, options)};
+  auto map = instrument(*module, kernel, options);
   debug.after("instrument", *module);
   ir::ensureValid(*module, "instrument");
 
@@ -47,8 +47,15 @@ CompiledKernel compile(const ir::KernelModule &program, const ir::Signature &ker
   std::unique_ptr<llvm::TargetMachine> machine = target.makeMachine(optimizes ? 1 : 0);
   ir::runPasses(*module, optimizes ? optimizing : onlyLowering, machine.get());
   debug.after("optimize", *module);
+  return std::pair(std::move(map), jit::emitObject(*module, *machine));
+}
 
-  compiled.code = std::make_unique<jit::LoadedCode>(jit::emitObject(*module, *machine), resolve);
+} // namespace
+
+CompiledKernel compile(const ir::KernelModule &program, const ir::Signature &kernel, const Options &options,
+                       const jit::HostTarget &target) {
+  auto [map, object] = onCompilerThread([&] { return makeObject(program, kernel, options, target); });
+  CompiledKernel compiled{.map = std::move(map), .code = std::make_unique<jit::LoadedCode>(object, resolve)};
   compiled.start = reinterpret_cast<StartFunction>(compiled.code->address(startSymbol));
   return compiled;
 }

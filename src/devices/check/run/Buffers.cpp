@@ -66,6 +66,10 @@ void Buffer::writeUnwritten(Address address, const std::byte *unwritten, size_t 
 }
 
 Buffer &Buffers::add(Address base, size_t bytes, bool written) {
+  const Buffer *before = find(base);
+  auto after = byBase.lower_bound(base);
+  haveOverlapped |=
+      (before && before->end() > base) || (after != byBase.end() && after->first - base < bytes);
   return byBase.emplace(base, Buffer(base, bytes, written))->second;
 }
 
@@ -75,16 +79,16 @@ void Buffers::remove(const Buffer &buffer) {
 }
 
 Buffer *Buffers::find(Address address) {
-  Buffer *ending = nullptr;
+  Buffer *farthest = nullptr;
   for (auto entry = std::make_reverse_iterator(byBase.upper_bound(address)); entry != byBase.rend();
        ++entry) {
     Buffer &buffer = entry->second;
-    if (address - buffer.base < buffer.bytes)
-      return &buffer;
-    if (address - buffer.base == buffer.bytes)
-      ending = &buffer;
+    if (buffer.end() >= (farthest ? farthest->end() : address))
+      farthest = &buffer;
+    if (!haveOverlapped)
+      break;
   }
-  return ending;
+  return farthest;
 }
 
 void Buffers::setWritten(Address address, size_t count) {

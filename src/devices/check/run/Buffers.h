@@ -31,6 +31,7 @@ class Buffer {
 public:
   Buffer(Address base, size_t bytes, bool written);
 
+  Address end() const { return base + bytes; }
   bool isWhollyWritten() const { return !writtenBits.data(); }
 
   // These take ranges inside the buffer.
@@ -74,7 +75,8 @@ public:
   Buffer &add(Address base, size_t bytes, bool written);
   void remove(const Buffer &buffer);
 
-  /// The buffer that holds the address or, failing that, ends at it. Null if there is none.
+  /// The buffer that holds the address or, failing that, ends at it. Of several, the one that reaches
+  /// farthest. Null if there is none.
   Buffer *find(Address address);
 
   /// As the host does it: whatever part lies in no buffer is ignored.
@@ -82,7 +84,8 @@ public:
   void copyWritten(Address target, Address source, size_t count);
 
 private:
-  std::multimap<Address, Buffer> byBase; ///< Adopted memory may overlap.
+  std::multimap<Address, Buffer> byBase;
+  bool haveOverlapped = false; ///< Adopted memory may.
 };
 
 } // namespace picket::check

@@ -5,6 +5,7 @@
 #include "devices/cpu/run/Faults.h"
 #include "devices/jit/CodeGeneration.h"
 #include "runtime/Cache.h"
+#include "support/CompilerThread.h"
 #include "support/Error.h"
 
 #include <llvm/Target/TargetMachine.h>
@@ -16,8 +17,12 @@ namespace picket::cpu {
 namespace {
 
 void print(const LaunchRecord *record, const std::byte *arguments, uint32_t bytes) noexcept {
-  std::string text = static_cast<const ir::PrintFormats *>(record->printer)->format({arguments, bytes});
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  try {
+    std::string text = static_cast<const ir::PrintFormats *>(record->printer)->format({arguments, bytes});
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  } catch (const std::bad_alloc &) {
+    std::fputs("picket: out of memory, so a kernel's printf is lost\n", stderr);
+  }
 }
 
 void relax(LaunchRecord *record) noexcept {
@@ -35,9 +40,11 @@ std::string_view bytesOf(const T &value) {
 std::string compileOrFind(const ir::KernelModule &module, const ir::Signature &signature,
                           const Variant &variant, const CompileOptions &options) {
   auto compile = [&] {
-    std::unique_ptr<llvm::TargetMachine> machine = options.target.makeMachine();
-    Lowered lowered = lower(module, signature, variant, options, *machine);
-    return std::string(bytesOf(lowered.facts)) + jit::emitObject(*lowered.module, *machine);
+    return onCompilerThread([&] {
+      std::unique_ptr<llvm::TargetMachine> machine = options.target.makeMachine();
+      Lowered lowered = lower(module, signature, variant, options, *machine);
+      return std::string(bytesOf(lowered.facts)) + jit::emitObject(*lowered.module, *machine);
+    });
   };
   if (options.debug.verify || !options.debug.disabled.empty())
     return compile();

@@ -1,6 +1,7 @@
 #include "devices/cuda/run/CachedCompile.h"
 
 #include "runtime/Cache.h"
+#include "support/CompilerThread.h"
 
 #include <sstream>
 
@@ -8,9 +9,10 @@ namespace picket::cuda {
 
 CompiledKernel compileCached(const PreparedKernel &kernel, const Variant &variant, const Target &target,
                              const VariableAddresses &addresses) {
+  auto compile = [&] { return kernel.compile(variant, target, addresses); };
   // Addresses change from run to run, and whoever debugs the compiler wants to see it work.
   if (!addresses.empty() || kernel.debug.verify || !kernel.debug.disabled.empty())
-    return kernel.compile(variant, target, addresses);
+    return onCompilerThread(compile);
 
   runtime::CacheKey key("cuda ptx");
   key.add(kernel.bitcode).add(target.capability);
@@ -22,7 +24,7 @@ CompiledKernel compileCached(const PreparedKernel &kernel, const Variant &varian
     key.add(parameter).add(value);
 
   std::istringstream entry(runtime::Cache::shared().findOrMake(key, [&] {
-    CompiledKernel made = kernel.compile(variant, target, addresses);
+    CompiledKernel made = onCompilerThread(compile);
     std::ostringstream text;
     text.imbue(std::locale::classic());
     text << made.entryName << ' ' << made.ownDynamicLocalBytes << ' ' << made.needsMailbox << '\n'

@@ -4,6 +4,7 @@
 #include "devices/cuda/run/LaunchPlan.h"
 #include "devices/cuda/run/SteadyBounds.h"
 #include "ir/OwnedModule.h"
+#include "support/CompilerThread.h"
 #include "support/Error.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -111,8 +112,9 @@ std::optional<AddressRange> findAllocation(runtime::Address address) {
 class Kernel final : public runtime::DeviceKernel {
 public:
   Kernel(Program &program, const ir::Signature &signature)
-      : program(program), signature(signature),
-        prepared(program.module, signature, ir::DebugOptions::fromSettings()),
+      : program(program), signature(signature), prepared(onCompilerThread([&] {
+          return PreparedKernel(program.module, signature, ir::DebugOptions::fromSettings());
+        })),
         kernelInfo{.maxGroupSize = maxGroupSize,
                    .preferredGroupSize = 256,
                    .subGroupSize = prepared.subGroupSize,
