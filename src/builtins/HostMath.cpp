@@ -184,6 +184,15 @@ void *lookUp(const char *library, const std::string &name) {
   return dlsym(handle, name.c_str());
 }
 
+/// A `bfloat` is returned in the low bits of a vector register. GCC's library has these only from version 13.
+template <class Real>
+float truncateToBfloat(Real value) {
+  APFloat number(value);
+  bool inexact = false;
+  number.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &inexact);
+  return std::bit_cast<float>(static_cast<uint32_t>(number.bitcastToAPInt().getZExtValue()));
+}
+
 } // namespace
 
 void linkHostMath(Module &module, std::string_view isa) {
@@ -193,6 +202,10 @@ void linkHostMath(Module &module, std::string_view isa) {
 }
 
 void *hostMathSymbol(std::string_view name) {
+  if (name == "__truncsfbf2")
+    return reinterpret_cast<void *>(truncateToBfloat<float>);
+  if (name == "__truncdfbf2")
+    return reinterpret_cast<void *>(truncateToBfloat<double>);
   const char *library = name.starts_with("Sleef_") ? "libsleef.so.3"
                         : name.starts_with("__")   ? "libgcc_s.so.1"
                                                    : "libm.so.6";

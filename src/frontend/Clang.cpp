@@ -64,7 +64,14 @@ public:
     auto file = ProxyFileSystem::openFileForRead(watch(path));
     if (file && job.isHidden && job.isHidden(path.str()))
       return std::make_error_code(std::errc::no_such_file_or_directory);
-    return file;
+    if (!file || !job.rewrite)
+      return file;
+    auto text = MemoryBuffer::getFile(path);
+    std::optional<std::string> rewritten = text ? job.rewrite((*text)->getBuffer()) : std::nullopt;
+    if (!rewritten)
+      return file;
+    changed.addFile(path, 0, MemoryBuffer::getMemBufferCopy(*rewritten, path));
+    return changed.openFileForRead(path);
   }
 
 private:
@@ -76,6 +83,7 @@ private:
 
   const Source &source;
   const ClangJob &job;
+  vfs::InMemoryFileSystem changed;
 };
 
 /// The real files, under the source, its headers and Picket's.
@@ -84,7 +92,11 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Source &source, StringR
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<WatchedDisk>(source, job));
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
-  memory->addFile(path, 0, MemoryBuffer::getMemBuffer(plainText(source.contents, path), path));
+  std::string_view text = plainText(source.contents, path);
+  std::optional<std::string> rewritten = job.rewrite ? job.rewrite(text) : std::nullopt;
+  memory->addFile(path, 0,
+                  rewritten ? MemoryBuffer::getMemBufferCopy(*rewritten, path)
+                            : MemoryBuffer::getMemBuffer(text, path));
   for (const auto &[name, text] : source.headers)
     memory->addFile("/picket/headers/" + name, 0, MemoryBuffer::getMemBuffer(text, name));
   for (const auto &[name, text] : job.files)

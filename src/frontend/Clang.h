@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,9 @@ struct ClangJob {
   /// Picket's own headers, by their path under `/picket`. A zero byte follows each.
   std::map<std::string, std::string_view> files;
   bool (*isHidden)(const std::string &path) = nullptr; ///< Files on disk that are not to be found.
-  std::string stringName;                              ///< What to call a source that has no name.
+  /// Gives the text to compile in place of a user's file, if that differs.
+  std::optional<std::string> (*rewrite)(std::string_view text) = nullptr;
+  std::string stringName; ///< What to call a source that has no name.
   void (*preparePreprocessor)(clang::Preprocessor &) = nullptr;
   /// If set, hears of each function that is declared `overloadable`, even in a source that has errors.
   std::function<void(std::string_view name)> onOverload;

@@ -21,6 +21,13 @@ void resetAbstractFunctions(Module &module) {
       resetAbstractAttributes(function);
 }
 
+std::string compacted(StringRef name) {
+  name.consume_front("void ");
+  std::string text = name.str();
+  std::erase(text, ' ');
+  return text;
+}
+
 } // namespace
 
 KernelModule::KernelModule(Module &module) {
@@ -55,6 +62,19 @@ KernelModule KernelModule::fromBitcode(std::string_view bitcode) {
 const Signature *KernelModule::findKernel(std::string_view name) const {
   auto found = std::ranges::find(kernels(), name, &Signature::name);
   return found == kernels().end() ? nullptr : &*found;
+}
+
+std::vector<const Signature *> KernelModule::kernelsKnownAs(std::string_view name) const {
+  if (const Signature *exact = findKernel(name))
+    return {exact};
+  std::vector<const Signature *> found;
+  for (const Signature &kernel : kernels()) {
+    std::string full = compacted(kernel.sourceName);
+    if (StringRef rest = full; rest.consume_front(compacted(name)) &&
+                               (rest.starts_with("(") || rest.starts_with("<") || name.ends_with(')')))
+      found.push_back(&kernel);
+  }
+  return found;
 }
 
 OwnedModule KernelModule::load() const {

@@ -28,6 +28,10 @@ public:
   /// Null if there is no such kernel.
   const Signature *findKernel(std::string_view name) const;
 
+  /// The kernel of exactly that name, or else those that the source calls so, spaces aside:
+  /// "void ns::sum<int>(int *)" is also known as "ns::sum<int>" and "ns::sum".
+  std::vector<const Signature *> kernelsKnownAs(std::string_view name) const;
+
   /// A fresh copy to transform.
   OwnedModule load() const;
 

@@ -79,14 +79,6 @@ Parameter readParameter(const Argument &argument) {
   return parameter;
 }
 
-size_t staticLocalBytes(const Function &kernel) {
-  size_t bytes = 0;
-  for (const GlobalValue *global : reachedFrom(&kernel))
-    if (global->getAddressSpace() == LocalSpace && !global->isDeclaration())
-      bytes += kernel.getDataLayout().getTypeAllocSize(global->getValueType());
-  return bytes;
-}
-
 } // namespace
 
 bool isKernel(const Function &function) {
@@ -99,8 +91,15 @@ Signature readSignature(const Function &kernel) {
                       .requiredGroupSize = groupSize(kernel, "reqd_work_group_size"),
                       .groupSizeHint = groupSize(kernel, "work_group_size_hint"),
                       .needsUniformGroups =
-                          kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "true",
-                      .staticLocalBytes = staticLocalBytes(kernel)};
+                          kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "true"};
+  for (const GlobalValue *global : reachedFrom(&kernel)) {
+    if (global->getAddressSpace() == LocalSpace && global->isDeclaration())
+      signature.usesDynamicLocal = true;
+    else if (global->getAddressSpace() == LocalSpace)
+      signature.staticLocalBytes += kernel.getDataLayout().getTypeAllocSize(global->getValueType());
+  }
+  if (size_t bound = 0; !kernel.getFnAttribute("nvvm.maxntid").getValueAsString().getAsInteger(10, bound))
+    signature.launchBound = bound;
   for (const Argument &argument : kernel.args())
     signature.parameters.push_back(readParameter(argument));
   if (std::vector<size_t> size = numbers(kernel, "intel_reqd_sub_group_size"); !size.empty())

@@ -42,9 +42,12 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::optional<Size3> requiredGroupSize;
   std::optional<Size3> groupSizeHint;
+  std::optional<size_t>
+      launchBound; ///< The most work-items in a group that CUDA's `__launch_bounds__` allows.
   std::optional<unsigned> requiredSubGroupSize;
   bool needsUniformGroups = false; ///< The group size must divide the launch.
   size_t staticLocalBytes = 0;     ///< Of the local variables that the kernel reaches.
+  bool usesDynamicLocal = false;   ///< It reaches a local variable that has no size.
 };
 
 bool isKernel(const llvm::Function &function);

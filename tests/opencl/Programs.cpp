@@ -74,6 +74,27 @@ TEST_F(OpenCl, the_hosts_floating_point_environment_does_not_reach_the_compiler)
   EXPECT_EQ(lowBits, 0xCAA);
 }
 
+TEST_F(OpenCl, a_cuda_template_goes_by_its_name_and_gets_shared_memory_as_one_more_argument) {
+  cl_program program = fromSource(R"(
+    template <class T, int Last> __global__ void k(T *out) {
+      extern __shared__ T tile[];
+      tile[threadIdx.x] = threadIdx.x;
+      __syncthreads();
+      out[threadIdx.x] = tile[Last - threadIdx.x];
+    }
+    template __global__ void k<int, 3>(int *);
+    __constant int as_pyopencl_appends_it = 0;)");
+  EXPECT_CL(clBuildProgram(program, 0, nullptr, "-x cuda", nullptr, nullptr)) << logOf(program);
+  for (const char *name : {"k", "k<int,3>", "void k<int, 3>(int*)"}) {
+    cl_kernel kernel = kernelOf(program, name);
+    cl_mem out = upload(std::vector(4, -1));
+    setArguments(kernel, out);
+    EXPECT_CL(clSetKernelArg(kernel, 1, 16, nullptr));
+    EXPECT_CL(launch(kernel, 4, 4));
+    EXPECT_THAT(download(out), ElementsAre(3, 2, 1, 0));
+  }
+}
+
 TEST_F(OpenCl, a_binary_is_loaded_again_unless_it_is_damaged) {
   auto original = ask<cl_program>(clGetKernelInfo, build("kernel void k(global int *out) { *out = 9; }"),
                                   CL_KERNEL_PROGRAM);

@@ -11,11 +11,13 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 
 #include <iostream>
 #include <list>
+#include <set>
 
 using namespace llvm;
 
@@ -85,9 +87,13 @@ public:
 private:
   Kind kindOf(StringRef input) const {
     StringRef extension = input.starts_with("-") ? "" : sys::path::extension(input);
+    bool isLinkable = input.starts_with("-") || input.contains(".so.") ||
+                      is_contained({".o", ".obj", ".a", ".so"}, extension);
+    if (options.allAreCuda && !isLinkable)
+      return Kind::Cuda;
     if (!is_contained({".cu", ".c", ".cc", ".cpp", ".cxx", ".C"}, extension))
       return Kind::ForLinker;
-    return options.allAreCuda || extension == ".cu" ? Kind::Cuda : extension == ".c" ? Kind::C : Kind::Cpp;
+    return extension == ".cu" ? Kind::Cuda : extension == ".c" ? Kind::C : Kind::Cpp;
   }
 
   std::string outputOr(const Twine &fallback) const {
@@ -109,13 +115,15 @@ private:
                                          : "-std=" + (standard.empty() ? "gnu++17" : options.standard);
   }
 
-  std::string makeImage(const std::string &file) {
+  /// Adds the files that it reads to `read`.
+  std::string makeImage(const std::string &file, std::set<std::string> &read) {
     // The host's compilation gives the compiler's warnings.
     frontend::Source source{.language = frontend::Language::Cuda,
                             .contents = readFile(file),
                             .name = file,
                             .options = {"-w", "-DPICKET_CUDA_PROGRAM", standardOption()}};
     append_range(source.options, concat<const std::string>(options.preprocessor, options.device));
+    source.onFileLookup = [&](const std::string &path) { read.insert(path); };
     if (options.relocatable)
       source.options.emplace_back("-rdc=true");
     frontend::Compiled compiled = options.relocatable ? frontend::compile(source) : frontend::build(source);
@@ -124,6 +132,16 @@ private:
     std::string image = temporary("image");
     writeFile(image, {frontend::cuda::packImage(compiled.module, options.relocatable)});
     return image;
+  }
+
+  void substituteJoinedChevrons(const std::string &path, Words &arguments) {
+    auto text = MemoryBuffer::getFile(path);
+    if (std::optional<std::string> joined =
+            text ? frontend::cuda::joinChevrons((*text)->getBuffer()) : std::nullopt) {
+      std::string copy = temporary("cu");
+      writeFile(copy, {*joined});
+      append_values(arguments, "-Xclang", "-remap-file", "-Xclang", path + ";" + copy);
+    }
   }
 
   void compile(const std::string &file, Words arguments) {
@@ -141,8 +159,11 @@ private:
       append_range(arguments, frontend::cuda::dialectArguments());
       if (options.relocatable)
         arguments.emplace_back("-D__CUDACC_RDC__");
+      std::set<std::string> read{file};
       if (options.goal != Goal::Dependencies)
-        append_values(arguments, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", makeImage(file));
+        append_values(arguments, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", makeImage(file, read));
+      for (const std::string &path : read)
+        substituteJoinedChevrons(path, arguments);
     }
     append_range(arguments, concat<const std::string>(options.preprocessor, options.host));
     arguments.push_back(file);

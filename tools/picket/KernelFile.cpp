@@ -15,13 +15,6 @@ namespace {
 
 using frontend::Language;
 
-/// "void ns::sum<int>(int *)" is also known as "ns::sum<int>" and "ns::sum".
-bool isKnownAs(const ir::Signature &kernel, StringRef name) {
-  StringRef rest = kernel.sourceName;
-  rest.consume_front("void ");
-  return rest.consume_front(name) && (rest.empty() || rest.front() == '(' || rest.front() == '<');
-}
-
 std::pair<uint32_t, std::string> parseSpecialization(StringRef text) {
   auto [label, value] = text.split('=');
   std::optional<ElementType> type = ElementType::parse(value.split(':').first, /*paddedTriples=*/false);
@@ -80,15 +73,13 @@ ir::KernelModule KernelFile::build() const {
 }
 
 const ir::Signature &KernelFile::chooseKernel(const ir::KernelModule &module) const {
-  if (const ir::Signature *exact = module.findKernel(kernel))
-    return *exact;
   if (module.kernels().empty())
     wrongCall("'" + path + "' has no kernel");
-  std::vector<const ir::Signature *> matches;
+  std::vector<const ir::Signature *> matches = module.kernelsKnownAs(kernel);
   std::string names;
   for (const ir::Signature &signature : module.kernels()) {
     names += "\n  " + signature.sourceName;
-    if (kernel.empty() || isKnownAs(signature, kernel))
+    if (kernel.empty())
       matches.push_back(&signature);
   }
   if (matches.empty())

@@ -62,6 +62,25 @@ void addHostOptions(NvccOptions &options, StringRef text) {
   }
 }
 
+/// As in nvcc, `-DA=1,B=2` defines two macros. A comma that no definition follows is part of the value.
+void addDefinitions(NvccOptions &options, StringRef list) {
+  size_t first = options.preprocessor.size();
+  for (StringRef part : split(list, ',')) {
+    StringRef name = part.split('=').first;
+    bool defines = !name.empty() && !isDigit(name.front()) &&
+                   all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
+    if (options.preprocessor.size() == first) {
+      options.preprocessor.push_back("-D" + part.str());
+    } else if (std::string &last = options.preprocessor.back(); last.ends_with('\\')) {
+      last.replace(last.size() - 1, 1, "," + part.str());
+    } else if (defines && last.find_first_of("\"'(<{") == std::string::npos) {
+      options.preprocessor.push_back("-D" + part.str());
+    } else {
+      last += "," + part.str();
+    }
+  }
+}
+
 bool readSwitch(StringRef value) {
   if (value != "true" && value != "false")
     wrongCall(formatv("'{0}' is neither true nor false", value));
@@ -95,10 +114,14 @@ constexpr Rule rules[] = {
   {"-isystem", "--system-include", Form::Value, [](NvccOptions &o, StringRef v) { addFolder(o, "-isystem", v); }},
   {"-Xcompiler", "--compiler-options", Form::Value, addHostOptions},
   {"-Xlinker", "--linker-options", Form::Value, [](NvccOptions &o, StringRef v) { o.inputs.push_back("-Wl," + v.str()); }},
+  {"-Werror", "--Werror", Form::Value, [](NvccOptions &o, StringRef v) { if (v.contains("all-warnings")) o.host.emplace_back("-Werror"); }},
   {"-x", "--x", Form::Value, [](NvccOptions &o, StringRef v) { o.allAreCuda = v == "cu"; }},
 
   {"-G", "--device-debug", Form::Flag},
   {"-lineinfo", "--generate-line-info", Form::Flag},
+  {"-dlto", "--dlink-time-opt", Form::Flag},
+  {"-src-in-ptx", "--source-in-ptx", Form::Flag},
+  {"-err-no", "--display-error-number", Form::Flag},
   {"-m64", "--m64", Form::Flag},
   {"-link", "--link", Form::Flag},
   {"-use_fast_math", "--use_fast_math", Form::Flag},
@@ -120,7 +143,8 @@ constexpr Rule rules[] = {
   {"-prec-div", "--prec-div", Form::Value},
   {"-prec-sqrt", "--prec-sqrt", Form::Value},
   {"-m", "--machine", Form::Value},
-  {"-Werror", "--Werror", Form::Value},
+  {"-dopt", "--dopt", Form::Value},
+  {"-split-compile", "--split-compile", Form::Value},
   {"-Xnvlink", "--nvlink-options", Form::Value},
   {"-Xcudafe", "--cudafe-options", Form::Value},
   {"-Xfatbin", "--fatbin-options", Form::Value},
@@ -130,7 +154,7 @@ constexpr Rule rules[] = {
   {"-t", "--threads", Form::Joined},
   {"-o", "--output-file", Form::Joined, [](NvccOptions &o, StringRef v) { o.output = v; }},
   {"-O", "--optimize", Form::Joined, [](NvccOptions &o, StringRef v) { o.host.push_back("-O" + v.str()); }},
-  {"-D", "--define-macro", Form::Joined, [](NvccOptions &o, StringRef v) { o.preprocessor.push_back("-D" + v.str()); }},
+  {"-D", "--define-macro", Form::Joined, addDefinitions},
   {"-U", "--undefine-macro", Form::Joined, [](NvccOptions &o, StringRef v) { o.preprocessor.push_back("-U" + v.str()); }},
   {"-I", "--include-path", Form::List, [](NvccOptions &o, StringRef v) { addFolder(o, "-I", v); }},
   {"-L", "--library-path", Form::List, [](NvccOptions &o, StringRef v) { o.inputs.push_back("-L" + v.str()); }},

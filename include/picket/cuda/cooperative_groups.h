@@ -193,6 +193,10 @@ template <class Group>
 PICKET_DEVICE_CODE void sync(const Group &group) {
   group.sync();
 }
+template <class Group>
+PICKET_DEVICE_CODE void synchronize(const Group &group) {
+  sync(group);
+}
 __device__ void sync(const grid_group &) PICKET_HAS_NO("grid-wide synchronization");
 
 template <class Group>

@@ -29,6 +29,7 @@ PICKET_API(cudaRuntimeGetVersion, int *version);
 PICKET_API(cudaGetDeviceCount, int *count);
 PICKET_API(cudaGetDevice, int *device);
 PICKET_API(cudaSetDevice, int device);
+PICKET_API(cudaChooseDevice, int *device, const struct cudaDeviceProp *wanted);
 PICKET_API(cudaGetDeviceProperties, struct cudaDeviceProp *properties, int device);
 PICKET_API(cudaDeviceGetAttribute, int *value, enum cudaDeviceAttr attribute, int device);
 PICKET_API(cudaGetDeviceFlags, unsigned *flags);
@@ -139,6 +140,17 @@ __attribute__((used))
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes,
                              cudaStream_t stream) {
   return picket_cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
+}
+
+// Their flags matter only for graphs, and for caches that Picket does not control.
+static __inline__ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, PICKET_ON_STREAM,
+                                                       unsigned flags PICKET_DEFAULT(0)) {
+  return cudaEventRecord(event, stream);
+}
+static __inline__ cudaError_t
+cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel, int blockSize,
+                                                       size_t sharedBytes, unsigned flags) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, blockSize, sharedBytes);
 }
 
 // Older names.

@@ -255,6 +255,8 @@ enum cudaDeviceAttr { PICKET_CUDA_DEVICE_ATTRIBUTES(PICKET_ENUMERATOR) };
 #undef PICKET_ENUMERATOR
 
 /// What Picket does not know or offer, such as bus numbers and texture sizes, is zero.
+enum { cudaEventRecordDefault = 0, cudaOccupancyDefault = 0, cudaOccupancyDisableCachingOverride = 1 };
+
 struct cudaDeviceProp {
   char name[256];
   size_t totalGlobalMem, totalConstMem, memPitch;

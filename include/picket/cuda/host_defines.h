@@ -29,6 +29,7 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __grid_constant__
+#define __maxnreg__(registers)
 #define CUDARTAPI
 #define CUDART_CB
 

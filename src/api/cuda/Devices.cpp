@@ -70,6 +70,14 @@ cudaError_t cudaSetDevice(int device) {
   return guarded([&] { Context::at(device).select(); });
 }
 
+// All devices report the same capability, and the first is the default.
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wanted) {
+  return guarded([&] {
+    require(wanted);
+    give(device, Context::at(0).number);
+  });
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
   return guarded([&] { give(properties, propertiesOf(Context::at(device).device.info())); });
 }

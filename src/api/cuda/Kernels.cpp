@@ -5,6 +5,7 @@
 
 #include <picket/cuda/detail/program_hooks.h>
 
+#include <cstdio>
 #include <cstring>
 
 using namespace picket;
@@ -24,19 +25,31 @@ thread_local std::array<Configuration, 16> configurations;
 thread_local size_t depth = 0;
 
 /// Every device has a GPU's limits, so that a launch that a GPU would refuse is refused on the CPU too.
-runtime::Grid makeGrid(dim3 grid, dim3 block, size_t sharedBytes) {
+runtime::Grid makeGrid(const LoadedKernel &loaded, dim3 grid, dim3 block, size_t sharedBytes) {
+  const ir::Signature &kernel = *loaded.kernel.signature;
+  auto require = [&](bool holds, cudaError_t status, const char *cause) {
+    // A program that ignores the status would seem to have been checked.
+    if (!holds && loaded.kernel.device->info().kind == runtime::DeviceKind::Check)
+      std::fprintf(stderr, "picket: a launch of '%s' is refused: %s\n", kernel.sourceName.c_str(), cause);
+    cudart::require(holds, status);
+  };
   ir::Size3 blocks{grid.x, grid.y, grid.z};
   ir::Size3 threads{block.x, block.y, block.z};
   runtime::Grid made{.groupSize = threads, .dynamicLocalBytes = sharedBytes};
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     require(blocks[dimension] - 1 < maxGridExtent[dimension] &&
                 threads[dimension] - 1 < maxBlockExtent[dimension],
-            cudaErrorInvalidConfiguration);
+            cudaErrorInvalidConfiguration, "its grid or its block is empty or too large");
     made.globalSize[dimension] = blocks[dimension] * threads[dimension];
     if (made.globalSize[dimension] > 1)
       made.dimensions = dimension + 1;
   }
-  require(ir::volume(threads) <= maxBlockSize, cudaErrorInvalidConfiguration);
+  require(ir::volume(threads) <= maxBlockSize, cudaErrorInvalidConfiguration,
+          "its block has too many threads");
+  require(ir::volume(threads) <= kernel.launchBound.value_or(maxBlockSize), cudaErrorInvalidValue,
+          "its block has more threads than its __launch_bounds__ allow");
+  require(kernel.staticLocalBytes <= defaultSharedBytes && sharedBytes <= loaded.maxDynamicSharedBytes,
+          cudaErrorInvalidValue, "it needs too much shared memory");
   return made;
 }
 
@@ -44,13 +57,15 @@ runtime::Grid makeGrid(dim3 grid, dim3 block, size_t sharedBytes) {
 runtime::Address translate(const void *pointerBytes, std::span<Mirror> mirrors) {
   runtime::Address address = 0;
   std::memcpy(&address, pointerBytes, sizeof address);
-  for (Mirror &mirror : mirrors) {
-    if (size_t offset = address - addressOf(mirror.host); offset < mirror.onDevice.bytes) {
-      mirror.used = true;
-      return mirror.onDevice.address + offset;
-    }
-  }
-  return address;
+  // One variable may end where the next one starts.
+  Mirror *holder = nullptr;
+  for (Mirror &mirror : mirrors)
+    if (address - addressOf(mirror.host) < mirror.onDevice.bytes + (holder ? 0 : 1))
+      holder = &mirror;
+  if (!holder)
+    return address;
+  holder->used = true;
+  return holder->onDevice.address + (address - addressOf(holder->host));
 }
 
 std::vector<runtime::KernelArgument> copyArguments(const ir::Signature &kernel, void **values,
@@ -104,9 +119,8 @@ cudaError_t picket_cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, v
   return guarded([&] {
     StreamPtr target = findStream(stream);
     Context &context = target->context;
-    runtime::Grid shape = makeGrid(grid, block, sharedBytes);
     std::shared_ptr<LoadedKernel> loaded = findKernel(context, kernel);
-    require(sharedBytes <= loaded->maxDynamicSharedBytes);
+    runtime::Grid shape = makeGrid(*loaded, grid, block, sharedBytes);
     std::vector<Mirror> mirrors = loaded->mirrors;
     runtime::Work work =
         runtime::launch(loaded->kernel, shape, copyArguments(*loaded->kernel.signature, arguments, mirrors));
@@ -127,7 +141,9 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *ke
     give(attributes,
          cudaFuncAttributes{.sharedSizeBytes = loaded->kernel.signature->staticLocalBytes,
                             .localSizeBytes = info.privateBytes,
-                            .maxThreadsPerBlock = static_cast<int>(std::min(info.maxGroupSize, maxBlockSize)),
+                            .maxThreadsPerBlock = static_cast<int>(
+                                std::min({info.maxGroupSize, maxBlockSize,
+                                          loaded->kernel.signature->launchBound.value_or(maxBlockSize)})),
                             .ptxVersion = computeCapability,
                             .binaryVersion = computeCapability,
                             .maxDynamicSharedSizeBytes = static_cast<int>(loaded->maxDynamicSharedBytes)});

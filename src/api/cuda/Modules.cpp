@@ -7,6 +7,7 @@
 #include "ir/OwnedModule.h"
 #include "ir/Reach.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <picket/cuda/detail/program_hooks.h>
 
 #include <cstring>
@@ -84,6 +85,21 @@ std::vector<Mirror> mirrorsFor(const Unit &unit, const runtime::Program &program
   return mirrors;
 }
 
+/// Each half of a file numbers a function's lambdas by itself. If a name is missing, the others may lead to
+/// the wrong lambda.
+void checkLambdasAgree(const Symbol &wanted, const ir::KernelModule &module) {
+  auto hasLambda = [](const Symbol &symbol) {
+    return llvm::StringRef(llvm::demangle(symbol.name)).contains("'lambda");
+  };
+  if (!hasLambda(wanted))
+    return;
+  for (const auto &[stub, symbol] : registry().kernels)
+    if (symbol.file == wanted.file && !module.findKernel(symbol.name) && hasLambda(symbol))
+      throw Error(ErrorKind::BuildFailed,
+                  "host and device code disagree on '" + llvm::demangle(symbol.name) +
+                      "': no lambda before the one that a launch passes may depend on __CUDA_ARCH__");
+}
+
 } // namespace
 
 std::shared_ptr<LoadedKernel> findKernel(Context &context, const void *stub) {
@@ -96,6 +112,7 @@ std::shared_ptr<LoadedKernel> findKernel(Context &context, const void *stub) {
 
   Unit &unit = *symbol.file->unit;
   const runtime::Program &program = unit.programFor(context);
+  checkLambdasAgree(symbol, program.module());
   require(program.module().findKernel(symbol.name), cudaErrorInvalidDeviceFunction);
   auto loaded = std::make_shared<LoadedKernel>();
   loaded->kernel = program.kernel(symbol.name);

@@ -20,12 +20,8 @@ bool isDefinedAlike(const Program::Executables &executables, const ir::Signature
 
 /// A kernel from C++ or CUDA also answers to its name in the source, unless that is overloaded.
 const ir::Signature *findByName(const ir::KernelModule &module, const std::string &name) {
-  if (const ir::Signature *exact = module.findKernel(name))
-    return exact;
-  auto matches = [&](const ir::Signature &signature) { return signature.sourceName.starts_with(name + "("); };
-  return std::ranges::count_if(module.kernels(), matches) == 1
-             ? &*std::ranges::find_if(module.kernels(), matches)
-             : nullptr;
+  std::vector<const ir::Signature *> matches = module.kernelsKnownAs(name);
+  return matches.size() == 1 ? matches.front() : nullptr;
 }
 
 Kernel::Argument readArgument(const Kernel &kernel, const ir::Parameter &parameter, size_t size,
@@ -74,6 +70,7 @@ std::shared_ptr<Kernel> Kernel::clone() const {
   auto copy = std::make_shared<Kernel>(*program, signature().name);
   std::lock_guard lock(mutex);
   copy->arguments = arguments;
+  copy->dynamicLocalBytes = dynamicLocalBytes.load();
   return copy;
 }
 
@@ -165,7 +162,10 @@ cl_int clReleaseKernel(cl_kernel kernel) {
 cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *value) {
   return guarded([&] {
     Kernel &kernel = checked<Kernel>(handle);
-    kernel.setArgument(index, readArgument(kernel, kernel.parameter(index), size, value));
+    if (kernel.signature().usesDynamicLocal && index == kernel.signature().parameters.size() && !value)
+      kernel.dynamicLocalBytes = size;
+    else
+      kernel.setArgument(index, readArgument(kernel, kernel.parameter(index), size, value));
   });
 }
 

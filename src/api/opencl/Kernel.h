@@ -30,6 +30,7 @@ public:
 
   const std::shared_ptr<Context> context;
   const std::shared_ptr<Program> program;
+  std::atomic<size_t> dynamicLocalBytes = 0; ///< For `extern __shared__`. It is set like one more parameter.
 
 private:
   const std::shared_ptr<const Program::Executables> executables;

@@ -35,6 +35,7 @@ public:
     std::lock_guard lock(checker.mutex);
     buffer = &checker.buffers.add(base, bytes, written);
     buffer->name = name;
+    buffer->hostMayWrite = written && name.empty();
   }
   Registration(const Registration &) = delete;
   Registration &operator=(const Registration &) = delete;
@@ -57,6 +58,23 @@ public:
 private:
   std::unique_ptr<Allocation> memory;
   Registration registration;
+};
+
+/// The device's own memory, which is not used again as soon as it is freed.
+class QuarantinedMemory final : public runtime::Allocation {
+public:
+  QuarantinedMemory(Checker &checker, size_t bytes)
+      : checker(checker), bytes(bytes), memory(jit::allocateHostMemory(bytes)) {}
+  ~QuarantinedMemory() override {
+    std::lock_guard lock(checker.mutex);
+    checker.buffers.quarantine(std::move(memory), bytes);
+  }
+  Address address() const override { return memory->address(); }
+
+private:
+  Checker &checker;
+  size_t bytes;
+  std::unique_ptr<Allocation> memory;
 };
 
 class CheckProgram;
@@ -202,7 +220,7 @@ public:
   const runtime::DeviceInfo &info() const override { return deviceInfo; }
 
   std::unique_ptr<runtime::Allocation> allocate(size_t bytes, runtime::MemoryKind kind) override {
-    std::unique_ptr<runtime::Allocation> memory = jit::allocateHostMemory(bytes);
+    auto memory = std::make_unique<QuarantinedMemory>(checker, bytes);
     // So that a kernel that uses what nothing has written does the same in every run.
     std::memset(reinterpret_cast<void *>(memory->address()), 0, bytes);
     // The host writes shared and pinned memory unseen.

@@ -9,6 +9,7 @@
 #include "ir/AddressSpaces.h"
 #include "support/Error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -51,10 +52,12 @@ void takeOptions(const Source &source, ClangJob &job) {
     } else if (option == "-fmad=true" || option == "-fmad=false") {
       job.arguments.emplace_back(option.ends_with("true") ? "-ffp-contract=on" : "-ffp-contract=off");
     } else if (option == "-rdc=true") {
-      // The identifier keeps the static kernels and variables of different files apart.
-      job.arguments.insert(job.arguments.end(),
-                           {"-fgpu-rdc", "-D__CUDACC_RDC__",
-                            "-cuid=" + utohexstr(xxh3_64bits(source.name + source.contents))});
+      // The identifier keeps the static kernels and variables of different files apart, and those of one file
+      // that is compiled in several ways.
+      job.arguments.insert(
+          job.arguments.end(),
+          {"-fgpu-rdc", "-D__CUDACC_RDC__",
+           "-cuid=" + utohexstr(xxh3_64bits(source.name + source.contents + join(options, "\n")))});
     } else {
       throw Error(ErrorKind::InvalidOptions, formatv("unknown build option '{0}' for CUDA", option));
     }
@@ -76,28 +79,16 @@ bool isToolkitHeader(const std::string &path) {
 }
 
 ClangJob makeJob(const Source &source) {
-  ClangJob job{.arguments = {"-x",
-                             "cuda",
-                             "-fcuda-is-device",
-                             "-triple",
-                             "nvptx64-nvidia-cuda",
-                             "-target-cpu",
-                             "sm_75",
-                             "-target-feature",
-                             "+ptx80",
-                             "-aux-triple",
-                             std::string(hostTriple),
-                             "-target-sdk-version=12.0",
-                             "-std=gnu++17",
-                             "-fgnuc-version=4.2.1",
-                             "-fcxx-exceptions",
-                             "-fexceptions",
-                             "-fdeprecated-macro",
-                             "-ffp-contract=on",
-                             "-relaxed-aliasing",
-                             "-I/picket/cuda"},
+  ClangJob job{.arguments = {"-x", "cuda", "-fcuda-is-device", "-triple", "nvptx64-nvidia-cuda",
+                             "-target-cpu", "sm_75", "-target-feature", "+ptx80", "-aux-triple",
+                             std::string(hostTriple), "-target-sdk-version=12.0", "-std=gnu++17",
+                             "-fgnuc-version=4.2.1", "-fcxx-exceptions", "-fexceptions", "-fdeprecated-macro",
+                             "-ffp-contract=on", "-relaxed-aliasing", "-I/picket/cuda",
+                             // PyOpenCL appends a declaration in OpenCL C to every source.
+                             "-D__constant=__constant__"},
                .files = embeddedHeaders(),
                .isHidden = isToolkitHeader,
+               .rewrite = joinChevrons,
                .stringName = "program.cu"};
   append_range(job.arguments, dialectArguments());
   append_range(job.arguments, systemHeaderArguments());
@@ -124,6 +115,7 @@ ir::OwnedModule translate(const Source &source, std::string &log) {
   ir::OwnedModule module = runClang(source, job, log);
 
   describeVariables(*module);
+  defineOverflows(*module);
   inlineDeviceLibrary(*module);
   lowerIndexVariables(*module);
   // For sources that call Clang's built-ins themselves.

@@ -15,6 +15,9 @@ ir::OwnedModule translate(const Source &source, std::string &log);
 /// Turns a linked program's calls through pointers into direct ones.
 void resolveFunctionPointers(llvm::Module &module);
 
+/// The text with `<<<` for a launch's `<< <`, and `>>>` for its `>> >`. Nothing if it has none.
+std::optional<std::string> joinChevrons(std::string_view text);
+
 /// The arguments with which both halves of a CUDA file must be compiled, for Clang's driver or `-cc1`.
 std::vector<std::string> dialectArguments();
 

@@ -7,6 +7,7 @@
 #include "frontend/llvm/Nvvm.h"
 #include "frontend/spirv/Instructions.h"
 #include "ir/AddressSpaces.h"
+#include "ir/Passes.h"
 #include "ir/Verifier.h"
 #include "support/Error.h"
 
@@ -74,6 +75,7 @@ void setNumbers(Function &kernel, StringRef key, ArrayRef<unsigned> numbers) {
 
 void retargetNvptx(Module &module) {
   lowerNvvm(module);
+  lowerLibdevice(module);
   ir::retargetToKernelIr(module);
   setFlag(module, "picket.unified_spaces");
   setFlag(module, "picket.volatile_is_atomic");
@@ -102,6 +104,8 @@ Value *lowerAliveOnlyBarrier(ImportedCall &call, StringRef) {
 
 void importModule(Module &module, StringRef language) {
   normalizeVariables(module);
+  if (any_of(module, [](const Function &function) { return function.getName().starts_with("llvm.masked."); }))
+    ir::runPasses(module, "function(scalarize-masked-mem-intrin)");
   if (lowerLlvmAtomics(module))
     setFlag(module, "picket.unified_spaces");
   lowerCalls(module, "work_group_barrier_alive_onlyEXT", lowerAliveOnlyBarrier);

@@ -8,7 +8,10 @@ namespace picket::frontend {
 /// intrinsic that Picket does not support.
 void lowerNvvm(llvm::Module &module);
 
-// Its parts, as `CallLowering`s.
+/// Lowers the `__nv_*` functions that count bits and classify numbers. `lowerCMath` takes the others.
+void lowerLibdevice(llvm::Module &module);
+
+// The parts of `lowerNvvm`, as `CallLowering`s.
 llvm::Value *lowerWarpIntrinsic(ImportedCall &call, llvm::StringRef name);
 llvm::Value *lowerArithmeticIntrinsic(ImportedCall &call, llvm::StringRef name);
 llvm::Value *lowerVprintf(ImportedCall &call, llvm::StringRef);

@@ -33,6 +33,21 @@ Value *convert(ImportedCall &call, const Spelling &name) {
                       call.number(0), !from.starts_with("u"));
 }
 
+/// To the 16-bit formats. Of a pair, the first operand becomes the second element.
+Value *narrow(ImportedCall &call, const Spelling &name) {
+  if (name.parts.size() != 2 || !name.has("rn"))
+    return nullptr;
+  if (name.stem() == "f2f16" || name.stem() == "f2bf16")
+    return call.CreateFPTrunc(call.number(0), call.type());
+  if (name.stem() != "ff2f16x2" && name.stem() != "ff2bf16x2")
+    return nullptr;
+  Value *pair = PoisonValue::get(call.type());
+  for (unsigned index : {0, 1})
+    pair = call.CreateInsertElement(
+        pair, call.CreateFPTrunc(call.number(1 - index), call.type()->getScalarType()), index);
+  return pair;
+}
+
 /// Each nibble of the selector picks a byte of two words, or with its top bit that byte's sign.
 Value *permuteBytes(ImportedCall &call) {
   Type *wide = call.getInt64Ty();
@@ -93,12 +108,29 @@ Value *realArithmetic(ImportedCall &call, const Spelling &name, ArrayRef<Value *
 
 } // namespace
 
+void lowerLibdevice(Module &module) {
+  // The forms for 64 bits end in "ll".
+  static const StringMap<StringRef> unary{
+      {"popc", "popcount"},      {"clz", "clz"},          {"brev", "bit_reverse"}, {"isnanf", "isnan"},
+      {"isnand", "isnan"},       {"isinff", "isinf"},     {"isinfd", "isinf"},     {"finitef", "isfinite"},
+      {"isfinited", "isfinite"}, {"signbitf", "signbit"}, {"signbitd", "signbit"}};
+  for (const auto &entry : unary)
+    lowerCalls(module, "__nv_" + entry.first().str(), [&](ImportedCall &call, StringRef) {
+      Value *operand = call.number(0);
+      return call.asResult(
+          call.builtin(entry.second, operand, false,
+                       operand->getType()->isIntegerTy() ? operand->getType() : call.getInt32Ty()));
+    });
+}
+
 Value *lowerArithmeticIntrinsic(ImportedCall &call, StringRef text) {
   Spelling name(text);
   SmallVector<Value *> operands(call.call.args());
   if (text == "lohi.i2d")
     return call.CreateBitCast(call.builtin("upsample", {operands[1], operands[0]}, false, call.getInt64Ty()),
                               call.type());
+  if (Value *narrowed = narrow(call, name))
+    return narrowed;
   if (Value *converted = convert(call, name))
     return converted;
   if (call.type()->isIntegerTy())

@@ -96,3 +96,16 @@ PICKET_DEVICE_CODE unsigned __byte_perm(unsigned low, unsigned high, unsigned se
 PICKET_DOT_PRODUCTS(int, char4)
 PICKET_DOT_PRODUCTS(unsigned, uchar4)
 #undef PICKET_DOT_PRODUCTS
+
+#define PICKET_PAIR_PRODUCT(name, type, shorts, bytes, first, second)                                        \
+  PICKET_DEVICE_CODE type name(shorts a, bytes b, type sum) {                                                \
+    return unsigned(sum) + a.x * b.first + a.y * b.second;                                                   \
+  }                                                                                                          \
+  PICKET_DEVICE_CODE type name(type a, type b, type sum) {                                                   \
+    return name(__builtin_bit_cast(shorts, a), __builtin_bit_cast(bytes, b), sum);                           \
+  }
+PICKET_PAIR_PRODUCT(__dp2a_lo, int, short2, char4, x, y)
+PICKET_PAIR_PRODUCT(__dp2a_hi, int, short2, char4, z, w)
+PICKET_PAIR_PRODUCT(__dp2a_lo, unsigned, ushort2, uchar4, x, y)
+PICKET_PAIR_PRODUCT(__dp2a_hi, unsigned, ushort2, uchar4, z, w)
+#undef PICKET_PAIR_PRODUCT

@@ -34,7 +34,16 @@ struct PICKET_ONE {
 #undef PICKET_FROM
 
   PICKET_ANY_CODE operator float() const { return PICKET_NARROW_FORMAT::decode(__x); }
+  PICKET_ANY_CODE operator float() const volatile { return PICKET_NARROW_FORMAT::decode(__x); }
   PICKET_ANY_CODE operator PICKET_NARROW_TYPE(_raw)() const { return {__x}; }
+
+  // Templates, so that the type stays trivial to copy.
+  template <class = void>
+  PICKET_ANY_CODE PICKET_ONE(const volatile PICKET_ONE &other) : __x(other.__x) {}
+  template <class = void>
+  PICKET_ANY_CODE void operator=(const PICKET_ONE &other) volatile {
+    __x = other.__x;
+  }
 
   unsigned short __x;
 };
@@ -139,6 +148,8 @@ PICKET_UNARY(__hneg, __hneg2, -a)
 PICKET_UNARY(__habs, __habs2, PICKET_NAME(__ushort_as_, )(a.__x & 0x7fff))
 PICKET_BINARY(__hmin, __hmin2, __builtin_fminf(a, b))
 PICKET_BINARY(__hmax, __hmax2, __builtin_fmaxf(a, b))
+PICKET_BINARY(__hmin_nan, __hmin2_nan, __builtin_isunordered(float(a), float(b)) ? a + b : __hmin(a, b))
+PICKET_BINARY(__hmax_nan, __hmax2_nan, __builtin_isunordered(float(a), float(b)) ? a + b : __hmax(a, b))
 // In `float` the sum could round to a false tie.
 PICKET_TERNARY(__hfma, __hfma2, double(float(a)) * float(b) + float(c))
 PICKET_TERNARY(__hfma_sat, __hfma2_sat, PICKET_SATURATED(__hfma(a, b, c)))
@@ -165,6 +176,9 @@ PICKET_ANY_CODE PICKET_TWO __hisnan2(PICKET_TWO a) { return {__hisnan(a.x), __hi
   PICKET_ANY_CODE bool __h##name(PICKET_ONE a, PICKET_ONE b) { return __VA_ARGS__; }                         \
   PICKET_ANY_CODE bool __hb##name##2(PICKET_TWO a, PICKET_TWO b) {                                           \
     return __h##name(a.x, b.x) && __h##name(a.y, b.y);                                                       \
+  }                                                                                                          \
+  PICKET_ANY_CODE unsigned __h##name##2_mask(PICKET_TWO a, PICKET_TWO b) {                                   \
+    return (__h##name(a.x, b.x) ? 0xffff : 0) | (__h##name(a.y, b.y) ? 0xffff0000 : 0);                      \
   }                                                                                                          \
   PICKET_ANY_CODE PICKET_TWO __h##name##2(PICKET_TWO a, PICKET_TWO b) {                                      \
     return {__h##name(a.x, b.x), __h##name(a.y, b.y)};                                                       \

@@ -41,3 +41,4 @@ PICKET_FENCE(__threadfence_system, AllDevices)
 PICKET_DEVICE_CODE void __nanosleep(unsigned) {}
 
 PICKET_DEVICE_CODE __attribute__((noreturn)) void __trap() { __picket::trap(); }
+PICKET_DEVICE_CODE void __brkpt() { __picket::trap(); }

@@ -39,14 +39,19 @@ Rewriter::Operands Rewriter::target(Value *pointer, Instruction &at, const Usage
   return {provenance.regionOf(pointer), emitter.CreatePtrToInt(pointer, emitter.getInt64Ty())};
 }
 
+/// A struct such as CUDA's `float4` arrives in pieces, of which the first claims the alignment of the whole.
+void Rewriter::checkAlignment(Value *region, Value *address, Value *site, Align claimed, bool writes) {
+  // Narrower ones are seldom the result of a cast, and no GPU needs more than 16 bytes.
+  if (claimed >= 8)
+    emitter.when(
+        emitter.CreateIsNotNull(emitter.CreateAnd(address, std::min(claimed, Align(16)).value() - 1)),
+        [&] { emitter.hook("misaligned", {region, address, site, emitter.getInt32(writes)}); });
+}
+
 void Rewriter::callSized(StringRef hook, Operands operands, const Instruction &access, uint64_t bytes) {
   operands.push_back(emitter.getInt32(sites.add({.mayHoldPadding = paddedWrites.contains(&access)}, access)));
-  // Narrower ones are seldom the result of a cast.
-  if (Align claimed = commonAlignment(getLoadStoreAlignment(&access), bytes); claimed >= 8)
-    emitter.when(emitter.CreateIsNotNull(emitter.CreateAnd(operands[1], claimed.value() - 1)), [&] {
-      emitter.hook("misaligned",
-                   {operands[0], operands[1], operands[2], emitter.getInt32(isa<StoreInst>(access))});
-    });
+  checkAlignment(operands[0], operands[1], operands[2], getLoadStoreAlignment(&access),
+                 isa<StoreInst>(access));
   if (!access.isVolatile() && isPowerOf2_64(bytes) && bytes <= 1U << Usage::widestCell) {
     emitter.hook((hook + Twine(bytes)).str(), operands);
     return;
@@ -132,6 +137,8 @@ void Rewriter::visitBlock(MemIntrinsic &call) {
   } else {
     operands.append(
         target(transfer->getRawSource(), call, usageOf(false, transfer->getSourceAlign(), knownBytes)));
+    checkAlignment(operands[0], operands[1], operands[2], call.getDestAlign().valueOrOne(), true);
+    checkAlignment(operands[4], operands[5], operands[2], transfer->getSourceAlign().valueOrOne(), false);
     emitter.hook("move", operands);
   }
   replace(call);

@@ -36,11 +36,15 @@ void Faults::outOfBounds(ItemId item, SiteId site, AccessClass access, const Reg
   const char *verb = access.writes() ? "write" : "read";
   std::string deed = narrator.deed(access, item);
   if (!region.shadow) {
-    finding->message = formatv("{0} through a pointer into no buffer or variable", verb);
+    bool freed = run.memory.wasFreed(address);
+    finding->message = formatv("{0} through a pointer into {1}", verb,
+                               freed ? "memory that has been freed" : "no buffer or variable");
     if (region.object != 0) {
       finding->variable = run.memory.object(region.object).name;
       finding->message = formatv("{0} through '{1}', which {2}", verb, finding->variable,
-                                 region.base ? "points to no memory of the device" : "is null");
+                                 freed         ? "points to memory that has been freed"
+                                 : region.base ? "points to no memory of the device"
+                                               : "is null");
     }
     return narrator.blame(*finding, site, formatv("address {0:x} {1}", address, deed));
   }

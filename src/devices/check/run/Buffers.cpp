@@ -91,6 +91,18 @@ Buffer *Buffers::find(Address address) {
   return farthest;
 }
 
+void Buffers::quarantine(std::unique_ptr<runtime::Allocation> memory, size_t bytes) {
+  constexpr size_t mostBuffers = 256, mostBytes = size_t{256} << 20;
+  freed.push_back({std::move(memory), bytes});
+  for (freedBytes += bytes; freed.size() > mostBuffers || freedBytes > mostBytes; freed.pop_front())
+    freedBytes -= freed.front().bytes;
+}
+
+bool Buffers::wasFreed(Address address) const {
+  return std::ranges::any_of(freed,
+                             [&](const Freed &old) { return address - old.memory->address() < old.bytes; });
+}
+
 void Buffers::setWritten(Address address, size_t count) {
   if (Buffer *buffer = find(address))
     buffer->setWritten(address, std::min(count, buffer->base + buffer->bytes - address));

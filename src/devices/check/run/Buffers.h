@@ -2,8 +2,10 @@
 // What the checker keeps about global memory from one launch to the next.
 
 #include "devices/check/KernelState.h"
+#include "runtime/Device.h"
 
 #include <cstring>
+#include <deque>
 #include <map>
 
 namespace picket::check {
@@ -49,7 +51,8 @@ public:
 
   const Address base;
   const size_t bytes;
-  std::string name; ///< Of a variable.
+  std::string name;          ///< Of a variable.
+  bool hostMayWrite = false; ///< While a kernel runs.
 
   /// For the race detector. It is kept while it is small, because fresh pages are slow.
   ZeroPages cells;
@@ -79,11 +82,22 @@ public:
   /// farthest. Null if there is none.
   Buffer *find(Address address);
 
+  /// Keeps freed memory for a while, so that a pointer into it does not lead to a newer buffer.
+  void quarantine(std::unique_ptr<runtime::Allocation> memory, size_t bytes);
+  bool wasFreed(Address address) const;
+
   /// As the host does it: whatever part lies in no buffer is ignored.
   void setWritten(Address address, size_t count);
   void copyWritten(Address target, Address source, size_t count);
 
 private:
+  struct Freed {
+    std::unique_ptr<runtime::Allocation> memory;
+    size_t bytes;
+  };
+
+  std::deque<Freed> freed;
+  size_t freedBytes = 0;
   std::multimap<Address, Buffer> byBase;
   bool haveOverlapped = false; ///< Adopted memory may.
 };

@@ -62,6 +62,7 @@ public:
 
   /// The whole buffer that holds the address or ends at it, or else `nowhere()`.
   Region &find(Address address);
+  bool wasFreed(Address address) const { return sources.buffers.wasFreed(address); }
   Region &nowhere() { return unknown; }
 
   /// One of the kernel's, or a buffer that was only found by its address.

@@ -6,6 +6,7 @@
 
 #include <coroutine>
 #include <numeric>
+#include <thread>
 
 using picket::ir::Query;
 
@@ -18,6 +19,7 @@ constexpr size_t mostResidentGroups = 2048;
 
 /// Rounds without progress, after which the next way out is tried.
 constexpr unsigned patience = 4;
+constexpr std::chrono::seconds patienceWithHost{5};
 
 /// Visits 0 to `count` - 1, in order or, with a seed, by a random stride.
 void tour(Run &run, unsigned count, auto visit) {
@@ -52,6 +54,8 @@ public:
       tour(run, resident.size(), [&](unsigned index) { takeTurn(*resident[index]); });
       retireGroups();
       fruitless = run.madeProgress ? 0 : fruitless + 1;
+      if (run.madeProgress)
+        waitedForHost = {};
       if (fruitless < patience || run.halted)
         continue;
       fruitless = 0;
@@ -61,6 +65,8 @@ public:
         firstStall = firstStall ? firstStall : describeSpinner(*resident.front());
         continue;
       }
+      if (waitForHost())
+        continue;
       run.halted = true;
       run.faults.add(describeDeadlock(run, resident, run.geometry.groupCount - nextGroup));
     }
@@ -193,6 +199,23 @@ private:
     return met;
   }
 
+  /// Whether a work-item spins on what the host may yet change.
+  bool waitForHost() {
+    auto mayBeSignalled = [&](const Item &item) {
+      const Shadow *shadow =
+          item.status == Status::Parked ? run.memory.find(item.lastReadFrom).shadow : nullptr;
+      return shadow && shadow->buffer && shadow->buffer->hostMayWrite;
+    };
+    if (waitedForHost >= patienceWithHost || llvm::none_of(resident, [&](const Group *group) {
+          return llvm::any_of(group->items, mayBeSignalled);
+        }))
+      return false;
+    constexpr std::chrono::milliseconds pause{2};
+    std::this_thread::sleep_for(pause);
+    waitedForHost += pause;
+    return true;
+  }
+
   void runLanes(Group &group, std::span<Item> lanes) {
     do
       tour(run, lanes.size(), [&](unsigned lane) {
@@ -225,6 +248,7 @@ private:
   Run &run;
   StartFunction start;
   uint32_t nextGroup = 0;
+  std::chrono::milliseconds waitedForHost{};
   std::deque<Group> groups;
   std::deque<Frame> frames;
   llvm::SmallVector<Group *> resident;

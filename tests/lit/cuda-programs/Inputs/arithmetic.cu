@@ -42,6 +42,9 @@ __global__ void mathematics(float one) {
 
 __global__ void integers(int one) {
   Facts facts;
+  EXPECT((1u << 32 * one) - 1 == ~0u && ~0u >> 33 * one == 0 && -8 >> 40 * one == -1 && 1ull << 64 * one == 0 && 1 << 4 * one == 16);
+  EXPECT(int(1e30f * one) == INT_MAX && unsigned(-1.0f * one) == 0 && int(CUDART_NAN_F * one) == 0 && short(-2.5 * one) == -2);
+  EXPECT(__dp2a_lo(0xffff0002 * one, 0x05040302u, 10u) == 14 + 3 * 0xffff && __dp2a_hi(int(0xffff0002) * one, 0x05040302, 10) == 13);
   EXPECT(__clz(one - 1) == 32 && __clzll(one) == 63 && __ffs(one << 4) == 5 && __ffsll(one - 1) == 0 && __popc(-one) == 32);
   EXPECT(__brev(one) == 1u << 31 && __byte_perm(0x33221100 * one, 0x77665544, 0x0571) == 0x00557711);
   EXPECT(__mul24(0x7fffffff * one, 5) == -5 && __umul24(0x1000002 * one, 3) == 6 && __mulhi(-one, 5) == -1);
@@ -61,6 +64,11 @@ __global__ void integers(int one) {
 
 __global__ void narrow(float one) {
   Facts facts;
+  static_assert(std::is_trivially_copyable_v<half>);
+  volatile half held;
+  held = half(3 * one);
+  EXPECT(__half2float(held) == 3 && __hisnan(__hmax_nan(held, half(CUDART_NAN_F))) && __hmin_nan(held, half(one)) == half(1));
+  EXPECT(__hgt2_mask(half2(one, 3), half2(2, 2)) == 0xffff0000);
   __half third = one / 3, large = 65504 * one;
   EXPECT(__half_as_ushort(third) == 0x3555 && __half_as_ushort(__float2half_ru(one / 3)) == 0x3556);
   EXPECT(__hisinf(large + large) == 1 && __float2half_rz(1e9f * one) == large && __hisinf(-large * large) == -1);
