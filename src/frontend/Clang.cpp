@@ -10,6 +10,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -18,6 +19,21 @@ using namespace llvm;
 
 namespace picket::frontend {
 namespace {
+
+class Adjuster : public clang::ASTConsumer {
+public:
+  explicit Adjuster(const ClangJob &job) : job(job) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    if (job.adjustDeclaration)
+      for (clang::Decl *declaration : group)
+        job.adjustDeclaration(*declaration);
+    return true;
+  }
+
+private:
+  const ClangJob &job;
+};
 
 /// Generates IR and stops. Clang's own actions would go on to set up a pipeline of passes.
 class GenerateIr : public clang::ASTFrontendAction {
@@ -34,7 +50,10 @@ private:
         compiler.getDiagnostics(), file, compiler.getVirtualFileSystemPtr(), compiler.getHeaderSearchOpts(),
         compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(), *result.context));
     generator = made.get();
-    return made;
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<Adjuster>(job));
+    consumers.push_back(std::move(made));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
   void EndSourceFileAction() override {

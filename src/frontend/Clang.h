@@ -8,6 +8,7 @@
 #include <vector>
 
 namespace clang {
+class Decl;
 class Preprocessor;
 } // namespace clang
 
@@ -24,6 +25,7 @@ struct ClangJob {
   std::optional<std::string> (*rewrite)(std::string_view text) = nullptr;
   std::string stringName; ///< What to call a source that has no name.
   void (*preparePreprocessor)(clang::Preprocessor &) = nullptr;
+  void (*adjustDeclaration)(clang::Decl &) = nullptr; ///< Before its code is generated.
   /// If set, hears of each function that is declared `overloadable`, even in a source that has errors.
   std::function<void(std::string_view name)> onOverload;
 };

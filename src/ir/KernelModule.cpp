@@ -68,12 +68,12 @@ std::vector<const Signature *> KernelModule::kernelsKnownAs(std::string_view nam
   if (const Signature *exact = findKernel(name))
     return {exact};
   std::vector<const Signature *> found;
-  for (const Signature &kernel : kernels()) {
-    std::string full = compacted(kernel.sourceName);
-    if (StringRef rest = full; rest.consume_front(compacted(name)) &&
-                               (rest.starts_with("(") || rest.starts_with("<") || name.ends_with(')')))
-      found.push_back(&kernel);
-  }
+  // A plain function goes before a template of its name.
+  for (const char *next : {name.ends_with(')') ? "" : "(", "<"})
+    if (found.empty() && !name.empty())
+      for (const Signature &kernel : kernels())
+        if (compacted(kernel.sourceName).starts_with(compacted(name) + next))
+          found.push_back(&kernel);
   return found;
 }
 

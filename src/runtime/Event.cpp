@@ -45,6 +45,14 @@ void Event::whenReached(Status awaited, std::function<void()> callback) {
   hurry();
 }
 
+void Event::addDependent(std::function<void()> release) {
+  std::unique_lock lock(mutex);
+  if (!isFinished())
+    dependents.push_back(std::move(release));
+  lock.unlock();
+  hurry();
+}
+
 bool Event::finish(std::exception_ptr failure) {
   Status status = failure ? Status::Failed : Status::Complete;
   return advance(status, std::move(failure));
@@ -58,6 +66,8 @@ bool Event::advance(Status reached, std::exception_ptr failure) {
       return false;
     error = std::move(failure);
     current.store(reached, std::memory_order_release);
+    if (isFinished())
+      due = std::move(dependents);
     while (!callbacks.empty() && callbacks.begin()->first <= reached)
       due.push_back(std::move(callbacks.extract(callbacks.begin()).mapped()));
     finished.notify_all();

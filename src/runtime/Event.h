@@ -60,6 +60,8 @@ private:
 
   bool advance(Status status, std::exception_ptr failure = nullptr);
   void hurry();
+  /// Like a callback for the end, but before them all, since one may wait for a command that this lets go.
+  void addDependent(std::function<void()> release);
 
   std::weak_ptr<Scheduler> scheduler;
   std::atomic<Status> current = Status::Queued;
@@ -68,6 +70,7 @@ private:
   std::mutex mutex;
   std::condition_variable finished;
   std::multimap<Status, std::function<void()>> callbacks;
+  std::vector<std::function<void()>> dependents;
 };
 
 using EventPtr = std::shared_ptr<Event>;

@@ -18,6 +18,7 @@ namespace picket::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds backgroundInterval{1};
+constexpr size_t mostFailures = 1024;
 
 template <class Action>
 std::exception_ptr failureOf(Action action) {
@@ -60,7 +61,7 @@ EventPtr Scheduler::enqueue(Command command) {
     event->timestamps.queued = nanosecondsNow();
   for (const EventPtr &earlier : command.after)
     if (!earlier->isFinished() && earlier->scheduler.lock().get() != this)
-      earlier->whenReached(Event::Status::Complete, [self = shared_from_this()] { self->reconsider(); });
+      earlier->addDependent([self = shared_from_this()] { self->reconsider(); });
 
   Lock lock(mutex);
   pending.push_back({.command = std::move(command), .event = event, .number = ++enqueuedCount});
@@ -91,8 +92,7 @@ void Scheduler::reconsider() {
 
 void Scheduler::forget(const std::exception_ptr &failure) {
   Lock lock(mutex);
-  if (firstFailure == failure)
-    firstFailure = nullptr;
+  std::erase(failures, failure);
 }
 
 void Scheduler::checkMayWait() { checkMayWait(Lock(mutex)); }
@@ -104,7 +104,7 @@ void Scheduler::checkMayWait(const Lock &) const {
 
 std::exception_ptr Scheduler::takeFailure() {
   Lock lock(mutex);
-  return std::exchange(firstFailure, nullptr);
+  return failures.empty() ? nullptr : std::exchange(failures, {}).front();
 }
 
 bool Scheduler::isReady(const Entry &entry) const {
@@ -177,8 +177,8 @@ void Scheduler::retire(Entry &entry, std::exception_ptr failure) {
     });
   if (failure) {
     Lock lock(mutex);
-    if (!firstFailure)
-      firstFailure = failure;
+    if (failures.size() < mostFailures && (failures.empty() || failures.back() != failure))
+      failures.push_back(failure);
   }
   entry.command = {}; // Whoever sees the event finish may expect its buffers to be free.
   entry.event->finish(std::move(failure));

@@ -62,9 +62,9 @@ private:
   std::deque<Entry> started; ///< In the stream's order, and renumbered in it.
   uint64_t enqueuedCount = 0;
   uint64_t startedCount = 0;
-  std::thread::id turnHolder; ///< The one thread that may use the stream and end events.
-  std::exception_ptr firstFailure;
-  std::condition_variable changed; ///< For threads that wait for a turn or a ready command.
+  std::thread::id turnHolder;               ///< The one thread that may use the stream and end events.
+  std::vector<std::exception_ptr> failures; ///< That nobody has heard of.
+  std::condition_variable changed;          ///< For threads that wait for a turn or a ready command.
 
   enum class Background { Absent, Parked, Awake } background = Background::Absent;
   bool hurried = false;

@@ -87,7 +87,35 @@ TEST_F(OpenCl, a_failed_kernel_is_reported_once_by_whatever_waits_for_it) {
   EXPECT_EQ(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_CL(read());
   EXPECT_CL(clReleaseEvent(failed));
+
+  // A GPU hears of traps only as it finishes, and then of all at once.
+  if (ask<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY)) {
+    EXPECT_CL(clEnqueueTask(queue, kernel, 0, nullptr, &failed));
+    cl_event second = nullptr;
+    EXPECT_CL(clEnqueueTask(queue, kernel, 0, nullptr, &second));
+    while (ask<cl_int>(clGetEventInfo, second, CL_EVENT_COMMAND_EXECUTION_STATUS) > 0) {
+    }
+    EXPECT_EQ(clWaitForEvents(1, &failed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    EXPECT_EQ(clFinish(queue), CL_OUT_OF_RESOURCES);
+    EXPECT_CL(clReleaseEvent(failed));
+    EXPECT_CL(clReleaseEvent(second));
+  }
   takeFindings();
+}
+
+TEST_F(OpenCl, a_user_events_callback_may_wait_for_the_commands_that_it_lets_go) {
+  cl_command_queue unordered = makeQueue(device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_event gate = keep(clCreateUserEvent(context, &status), clReleaseEvent);
+  auto finish = [](cl_event, cl_int, void *waited) {
+    EXPECT_CL(clFinish(static_cast<cl_command_queue>(waited)));
+  };
+  EXPECT_CL(clSetEventCallback(gate, CL_COMPLETE, finish, unordered));
+  cl_mem data = upload({0}), other = upload({1});
+  int seven = 7;
+  EXPECT_CL(clEnqueueFillBuffer(unordered, data, &seven, 4, 0, 4, 1, &gate, nullptr));
+  EXPECT_EQ(download(other, unordered), std::vector{1}); // It passes the fill.
+  EXPECT_CL(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(download(data), std::vector{7});
 }
 
 TEST_F(OpenCl, a_blocking_read_that_a_callback_may_not_make_is_not_enqueued) {

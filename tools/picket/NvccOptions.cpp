@@ -62,22 +62,25 @@ void addHostOptions(NvccOptions &options, StringRef text) {
   }
 }
 
-/// As in nvcc, `-DA=1,B=2` defines two macros. A comma that no definition follows is part of the value.
+/// As in nvcc, `-DA=1,B=2` defines two macros. A comma is part of the value after a backslash, inside quotes
+/// or parentheses, and where no definition follows it.
 void addDefinitions(NvccOptions &options, StringRef list) {
+  auto isOpen = [](StringRef text) {
+    return text.count('"') % 2 || text.count('\'') % 2 || text.count('(') > text.count(')') ||
+           text.count('{') > text.count('}');
+  };
   size_t first = options.preprocessor.size();
   for (StringRef part : split(list, ',')) {
     StringRef name = part.split('=').first;
     bool defines = !name.empty() && !isDigit(name.front()) &&
                    all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
-    if (options.preprocessor.size() == first) {
+    std::string *last = options.preprocessor.size() == first ? nullptr : &options.preprocessor.back();
+    if (last && last->ends_with('\\'))
+      last->replace(last->size() - 1, 1, "," + part.str());
+    else if (last && (!defines || isOpen(*last)))
+      *last += "," + part.str();
+    else
       options.preprocessor.push_back("-D" + part.str());
-    } else if (std::string &last = options.preprocessor.back(); last.ends_with('\\')) {
-      last.replace(last.size() - 1, 1, "," + part.str());
-    } else if (defines && last.find_first_of("\"'(<{") == std::string::npos) {
-      options.preprocessor.push_back("-D" + part.str());
-    } else {
-      last += "," + part.str();
-    }
   }
 }
 

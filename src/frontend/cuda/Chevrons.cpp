@@ -23,7 +23,8 @@ std::optional<std::string> joinChevrons(std::string_view given) {
     if (rest.starts_with("<< <") && !namesOperator) {
       joined.replace(start, 4, "<<< ");
       inLaunch = true;
-    } else if (rest.starts_with(">> >") && inLaunch) {
+    } else if (inLaunch && rest.starts_with(">> >") &&
+               llvm::StringRef(rest).substr(4).ltrim().starts_with("(")) {
       joined.replace(start, 4, " >>>");
     } else if (token.isOneOf(clang::tok::lesslessless, clang::tok::semi)) {
       inLaunch = token.is(clang::tok::lesslessless);

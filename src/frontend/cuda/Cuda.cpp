@@ -83,13 +83,15 @@ ClangJob makeJob(const Source &source) {
                              "-target-cpu", "sm_75", "-target-feature", "+ptx80", "-aux-triple",
                              std::string(hostTriple), "-target-sdk-version=12.0", "-std=gnu++17",
                              "-fgnuc-version=4.2.1", "-fcxx-exceptions", "-fexceptions", "-fdeprecated-macro",
-                             "-ffp-contract=on", "-relaxed-aliasing", "-I/picket/cuda",
+                             "-ffp-contract=on", "-relaxed-aliasing", "-fno-strict-float-cast-overflow",
+                             "-I/picket/cuda",
                              // PyOpenCL appends a declaration in OpenCL C to every source.
                              "-D__constant=__constant__"},
                .files = embeddedHeaders(),
                .isHidden = isToolkitHeader,
                .rewrite = joinChevrons,
-               .stringName = "program.cu"};
+               .stringName = "program.cu",
+               .adjustDeclaration = defineConstantShifts};
   append_range(job.arguments, dialectArguments());
   append_range(job.arguments, systemHeaderArguments());
   takeOptions(source, job);
@@ -115,7 +117,7 @@ ir::OwnedModule translate(const Source &source, std::string &log) {
   ir::OwnedModule module = runClang(source, job, log);
 
   describeVariables(*module);
-  defineOverflows(*module);
+  defineVariableShifts(*module);
   inlineDeviceLibrary(*module);
   lowerIndexVariables(*module);
   // For sources that call Clang's built-ins themselves.

@@ -3,6 +3,10 @@
 
 #include <llvm/ADT/StringRef.h>
 
+namespace clang {
+class Decl;
+} // namespace clang
+
 namespace llvm {
 class Module;
 } // namespace llvm
@@ -23,10 +27,9 @@ inline llvm::StringRef hostName(llvm::StringRef name) {
 /// Keeps the variables that the host can name, makes `__constant__` ones writable, and marks managed ones.
 void describeVariables(llvm::Module &module);
 
-/// C++ leaves a shift by the whole width undefined, and a conversion to an integer that does not fit.
-/// Programs rely on what NVIDIA's GPUs do, as in `(1u << lanes) - 1`: all bits are shifted out, and the
-/// integer saturates.
-void defineOverflows(llvm::Module &module);
+/// Make a shift by the whole width or more shift all bits out.
+void defineConstantShifts(clang::Decl &declaration);
+void defineVariableShifts(llvm::Module &module);
 
 /// Inlines the functions of Picket's headers, and only those. They have no lines, so their code gets the line
 /// of the user's call.

@@ -41,6 +41,14 @@ struct PICKET_ONE {
   template <class = void>
   PICKET_ANY_CODE PICKET_ONE(const volatile PICKET_ONE &other) : __x(other.__x) {}
   template <class = void>
+  PICKET_ANY_CODE PICKET_ONE &operator=(const volatile PICKET_ONE &other) {
+    return __x = other.__x, *this;
+  }
+  template <class = void>
+  PICKET_ANY_CODE void operator=(const volatile PICKET_ONE &other) volatile {
+    __x = other.__x;
+  }
+  template <class = void>
   PICKET_ANY_CODE void operator=(const PICKET_ONE &other) volatile {
     __x = other.__x;
   }

@@ -187,6 +187,11 @@ const Object &LaunchMemory::object(ObjectId id) const {
   return id < objects.size() ? objects[id] : unnamed[id - objects.size()];
 }
 
+bool LaunchMemory::hostMayWrite() const {
+  return llvm::any_of(llvm::make_first_range(reached),
+                      [](const Buffer *buffer) { return buffer->hostMayWrite; });
+}
+
 void LaunchMemory::excuseUnwritten() {
   for (auto &[buffer, state] : reached)
     if (state.usage.written)

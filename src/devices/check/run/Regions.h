@@ -62,6 +62,8 @@ public:
 
   /// The whole buffer that holds the address or ends at it, or else `nowhere()`.
   Region &find(Address address);
+  /// Whether the host can write any buffer that the launch has reached, while it runs.
+  bool hostMayWrite() const;
   bool wasFreed(Address address) const { return sources.buffers.wasFreed(address); }
   Region &nowhere() { return unknown; }
 

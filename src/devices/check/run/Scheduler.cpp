@@ -199,16 +199,9 @@ private:
     return met;
   }
 
-  /// Whether a work-item spins on what the host may yet change.
+  /// False unless the host may yet change what a work-item spins on.
   bool waitForHost() {
-    auto mayBeSignalled = [&](const Item &item) {
-      const Shadow *shadow =
-          item.status == Status::Parked ? run.memory.find(item.lastReadFrom).shadow : nullptr;
-      return shadow && shadow->buffer && shadow->buffer->hostMayWrite;
-    };
-    if (waitedForHost >= patienceWithHost || llvm::none_of(resident, [&](const Group *group) {
-          return llvm::any_of(group->items, mayBeSignalled);
-        }))
+    if (waitedForHost >= patienceWithHost || !run.memory.hostMayWrite())
       return false;
     constexpr std::chrono::milliseconds pause{2};
     std::this_thread::sleep_for(pause);

@@ -40,10 +40,16 @@ __global__ void mathematics(float one) {
   EXPECT(std::numeric_limits<float>::max() * one == FLT_MAX);
 }
 
+template <int Count>
+__device__ unsigned lowBits() { return (1u << Count) - 1; }
+
 __global__ void integers(int one) {
   Facts facts;
   EXPECT((1u << 32 * one) - 1 == ~0u && ~0u >> 33 * one == 0 && -8 >> 40 * one == -1 && 1ull << 64 * one == 0 && 1 << 4 * one == 16);
   EXPECT(int(1e30f * one) == INT_MAX && unsigned(-1.0f * one) == 0 && int(CUDART_NAN_F * one) == 0 && short(-2.5 * one) == -2);
+  int shifted = -one;
+  shifted <<= warpSize;
+  EXPECT((1u << warpSize) - 1 == ~0u && lowBits<32>() == ~0u && -one >> 32 == -1 && shifted == 0 && unsigned(-5.0f) == 0);
   EXPECT(__dp2a_lo(0xffff0002 * one, 0x05040302u, 10u) == 14 + 3 * 0xffff && __dp2a_hi(int(0xffff0002) * one, 0x05040302, 10) == 13);
   EXPECT(__clz(one - 1) == 32 && __clzll(one) == 63 && __ffs(one << 4) == 5 && __ffsll(one - 1) == 0 && __popc(-one) == 32);
   EXPECT(__brev(one) == 1u << 31 && __byte_perm(0x33221100 * one, 0x77665544, 0x0571) == 0x00557711);
@@ -68,6 +74,11 @@ __global__ void narrow(float one) {
   volatile half held;
   held = half(3 * one);
   EXPECT(__half2float(held) == 3 && __hisnan(__hmax_nan(held, half(CUDART_NAN_F))) && __hmin_nan(held, half(one)) == half(1));
+  volatile half again;
+  half plain;
+  again = held;
+  plain = again;
+  EXPECT(plain == half(3));
   EXPECT(__hgt2_mask(half2(one, 3), half2(2, 2)) == 0xffff0000);
   __half third = one / 3, large = 65504 * one;
   EXPECT(__half_as_ushort(third) == 0x3555 && __half_as_ushort(__float2half_ru(one / 3)) == 0x3556);
