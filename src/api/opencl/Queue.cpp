@@ -22,12 +22,23 @@ void enqueueMark(Submission submission, cl_command_type type) {
   submission.submit(type, nullptr);
 }
 
+bool isOfKernel(const std::exception_ptr &failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error &error) {
+    return error.kind() == ErrorKind::KernelFailed;
+  } catch (const std::exception &) {
+    return false;
+  }
+}
+
 /// What was read is not to be trusted if a kernel before it failed. Hosts such as PyOpenCL answer that
 /// kernel's own status, CL_OUT_OF_RESOURCES, with a second try, which would hide it.
 void awaitBlocking(runtime::Queue &queue, runtime::Event &progress) {
   progress.settle();
   std::exception_ptr failure = queue.takeFailure();
-  if (failure && failure != progress.failure())
+  // On a GPU a kernel's failure is also that of the commands that were started after it.
+  if (failure && (failure != progress.failure() || isOfKernel(failure)))
     throw failedDependency(failure);
   progress.wait();
 }
