@@ -163,6 +163,24 @@ DEVICE_TEST(launches_with_unit_and_other_strides_take_turns) {
   }
 }
 
+DEVICE_TEST(a_narrowing_store_ends_with_the_last_work_item) {
+  Kernel kernel =
+      device.build(R"(kernel void k(global const long *in, global char *bytes, global int *words) {
+    bytes[get_global_id(0)] = in[get_global_id(0)] >> 8;
+    words[get_global_id(0)] = in[get_global_id(0)] >> 8;
+  })");
+  Buffer<int64_t> in(device, 80, 0x500);
+  for (size_t items : {9, 17, 25, 33, 65}) {
+    Buffer<char> bytes(device, 80, 7);
+    Buffer<int> words(device, 80, 7);
+    kernel.run(Global(items), Group(items), in, bytes, words);
+    std::vector expected(80, 7);
+    std::fill_n(expected.begin(), items, 5);
+    EXPECT_EQ(words.read(), expected);
+    EXPECT_EQ(bytes.read(), std::vector<char>(expected.begin(), expected.end()));
+  }
+}
+
 DEVICE_TEST(printed_text_arrives_by_the_end_of_the_launch) {
   Kernel kernel = device.build(
       R"(kernel void k() { if (get_global_id(0) % 40 == 1) printf("%s %v2d %.1f\n", "at", (int2)(1, 2), 0.5f); })");

@@ -7,6 +7,9 @@ import numpy as np
 
 import opencl
 
+# A store past a group's last work-item is mostly overwritten by the next group, but here it shows.
+GUARD = np.full(64, 0x5A5A5A5A, np.uint32)
+
 
 def main() -> None:
     try:
@@ -18,7 +21,8 @@ def main() -> None:
     for line in sys.stdin:
         job = json.loads(line)
         inputs = np.random.default_rng(job["seed"]).integers(0, 2**32, job["inputs"], np.uint32)
-        buffers = [device.upload(inputs), *(device.upload(np.zeros(size, np.uint32)) for size in job["outputs"])]
+        outputs = [np.concatenate([np.zeros(size, np.uint32), GUARD]) for size in job["outputs"]]
+        buffers = [device.upload(values) for values in (inputs, *outputs)]
         try:
             program = device.build(job["source"], "-cl-std=CL3.0 -w")
             kernel = device.kernel(program, "fuzz", [*buffers, opencl.Local(job["local_bytes"]), inputs[0]])

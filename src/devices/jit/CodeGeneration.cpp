@@ -2,9 +2,12 @@
 
 #include "support/Error.h"
 
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Pass.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -30,6 +33,42 @@ void avoidAlignedMoves(Function &function) {
       argument.removeAttr(Attribute::Alignment);
 }
 
+bool isPartlyConstant(const Value *mask, unsigned depth = 3) {
+  if (const auto *constant = dyn_cast<Constant>(mask))
+    return !isa<UndefValue>(constant) && !constant->getSplatValue();
+  return depth > 0 &&
+         isa<ShuffleVectorInst, InsertElementInst, SelectInst, BinaryOperator, FreezeInst>(mask) &&
+         any_of(cast<User>(mask)->operand_values(), [&](const Value *part) {
+           return part->getType()->isVectorTy() && isPartlyConstant(part, depth - 1);
+         });
+}
+
+/// For AVX-512, LLVM 22 folds a truncation into a masked store. If it then sees that a register's mask has
+/// one lane, it makes a scalar store of the wider type, which overwrites the next elements. So it must not
+/// see that.
+void hideConstantMasks(Function &function) {
+  Value *opaqueOnes = nullptr;
+  for (Instruction &instruction : instructions(function)) {
+    auto *store = dyn_cast<IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != Intrinsic::masked_store ||
+        !store->getArgOperand(0)->getType()->isIntOrIntVectorTy())
+      continue;
+    Use &mask = store->getArgOperandUse(2);
+    if (!isPartlyConstant(mask))
+      continue;
+    IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (!opaqueOnes) {
+      Type *word = builder.getInt64Ty();
+      opaqueOnes = builder.CreateCall(InlineAsm::get(FunctionType::get(word, word, false), "", "=r,0", false),
+                                      Constant::getAllOnesValue(word));
+    }
+    builder.SetInsertPoint(store);
+    Type *bits = builder.getIntNTy(cast<FixedVectorType>(mask->getType())->getNumElements());
+    mask = builder.CreateAnd(
+        mask, builder.CreateBitCast(builder.CreateSExtOrTrunc(opaqueOnes, bits), mask->getType()));
+  }
+}
+
 /// In LLVM 22, the pass that shortens AVX-512 encodings can erase a `vpmovd2m` whose mask a `kshift` still
 /// reads. All that it gains is a few bytes.
 class SoundPasses : public legacy::PassManager {
@@ -42,8 +81,11 @@ class SoundPasses : public legacy::PassManager {
 };
 
 std::string emit(Module &module, TargetMachine &machine, CodeGenFileType type) {
-  for (Function &function : module)
+  for (Function &function : module) {
     avoidAlignedMoves(function);
+    if (machine.getMCSubtargetInfo()->checkFeatures("+avx512f"))
+      hideConstantMasks(function);
+  }
   SmallString<0> bytes;
   {
     raw_svector_ostream stream(bytes);
