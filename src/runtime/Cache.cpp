@@ -28,6 +28,9 @@ constexpr unsigned shardCount = 64;
 constexpr size_t digestBytes = 20;
 constexpr uint64_t defaultMegabytes = 512;
 constexpr size_t checksumBytes = sizeof(uint64_t);
+/// Smaller entries count as this. Thousands of them in a shard would slow every store, and each fills a
+/// block.
+constexpr uint64_t leastEntryBytes = 32 << 10;
 
 uint64_t checksumOf(llvm::StringRef name, llvm::StringRef bytes) {
   return llvm::xxh3_64bits(name) ^ llvm::xxh3_64bits(bytes);
@@ -54,7 +57,7 @@ void makeRoom(const std::filesystem::path &shard, uint64_t allowedBytes) {
   std::ranges::sort(files, std::greater(), &File::used);
   uint64_t total = 0;
   for (const File &file : files) {
-    total += file.bytes;
+    total += std::max(file.bytes, leastEntryBytes);
     if (total > allowedBytes)
       std::filesystem::remove(file.path, error);
   }
@@ -131,7 +134,8 @@ void Cache::store(const CacheKey &key, std::string_view bytes) const {
   // Entries are code that will run, so only their owner may change them.
   if (fs::create_directories(path.parent_path().string(), /*IgnoreExisting=*/true, fs::owner_all))
     return;
-  makeRoom(path.parent_path(), shardBytes - checksumBytes - bytes.size());
+  makeRoom(path.parent_path(),
+           shardBytes - std::min(shardBytes, std::max(checksumBytes + bytes.size(), leastEntryBytes)));
 
   // LLVM's own atomic writer would install signal handlers in the host's process.
   int descriptor = -1;

@@ -75,6 +75,12 @@ TEST_F(DiskCache, stays_within_its_limit_and_removes_only_its_own) {
   EXPECT_TRUE(fs::exists(foreign));
 }
 
+TEST_F(DiskCache, tiny_entries_do_not_pile_up) {
+  for (uint64_t index = 0; index < 600; ++index)
+    cache.store(CacheKey("test").add(index), "x");
+  EXPECT_THAT(entries().size(), testing::AllOf(testing::Gt(64U), testing::Le(limit / (32 << 10))));
+}
+
 TEST_F(DiskCache, readers_never_see_half_an_entry) {
   cache.store(CacheKey("test"), std::string(50000, 'a'));
   std::vector<std::jthread> threads;
