@@ -194,6 +194,25 @@ DEVICE_TEST(half_functions_keep_their_bounds) { expectBounds(device, functions, 
 DEVICE_TEST(float_functions_keep_their_bounds) { expectBounds(device, functions, hardOperands<float>()); }
 DEVICE_TEST(double_functions_keep_their_bounds) { expectBounds(device, functions, hardOperands<double>()); }
 
+// The specification allows more, but programs that compare with the host's library notice the 0.37 units by
+// which a rounded pi would shift every result.
+DEVICE_TEST(angles_near_multiples_of_a_right_angle_are_not_shifted) {
+  const Function nearAxes[] = {OF_X(acos, 0.65),
+                               {"acos(-y)", 0.65, IS(acosl(-y))},
+                               {"asin(y)", 0.65, IS(asinl(y))},
+                               {"atan2(y, x)", 0.65, IS(atan2l(y, x))},
+                               {"atan2(x, -y)", 0.65, IS(atan2l(x, -y))}};
+  const Function steep[] = {OF_X(atan, 0.65)};
+  std::vector<Operands<float>> smallAndNearOne, large;
+  for (int step = 1; step <= 512; ++step) {
+    float small = step / 30000.0F;
+    smallAndNearOne.push_back({small, 1 - small * small});
+    large.push_back({1 / small});
+  }
+  expectBounds(device, nearAxes, smallAndNearOne);
+  expectBounds(device, steep, large);
+}
+
 DEVICE_TEST(fast_functions_are_close) {
   std::vector<Operands<float>> operands;
   for (int step = 1; step <= 192; ++step)

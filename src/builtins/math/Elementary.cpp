@@ -74,20 +74,28 @@ Expr floatTangent(Expr x) {
                   sign ^ signOf(x));
 }
 
+/// `rightAngles` times half of pi, minus `arc`. What rounding takes from pi goes into the smaller operand, so
+/// that it does not shift every result the same way.
+Expr subtractFromRightAngles(int rightAngles, Expr arc) {
+  double roundedOff = byType(arc, -0x1.777a5cp-25, 0x1.1a62633145c07p-54);
+  return rightAngles * (pi / 2) - (arc - rightAngles * roundedOff);
+}
+
 Expr arcSineOrCosine(Expr x, bool cosine) {
   // Beyond a half, the arc cosine is twice the arc sine of the root of (1 - x) / 2.
   Expr steep = abs(x) > 0.5, square = select(steep, fma(abs(x), -0.5, 0.5), x * x);
   Expr arc = oddFunction(select(steep, sqrt(square), abs(x)), square, 0.25, {5, 13}, asinl);
   if (!cosine)
-    return copySign(select(steep, fma(arc, -2, pi / 2), arc), x);
-  return select(steep, select(x < 0, fma(arc, -2, pi), arc * 2), pi / 2 - copySign(arc, x));
+    return copySign(select(steep, subtractFromRightAngles(1, arc * 2), arc), x);
+  return select(steep, select(x < 0, subtractFromRightAngles(2, arc * 2), arc * 2),
+                subtractFromRightAngles(1, copySign(arc, x)));
 }
 
 /// For operands that are not negative.
 Expr arcTangent(Expr y, Expr x) {
   Expr steep = y > x, slope = roughly(select(steep, x, y) / select(steep, y, x));
   Expr arc = oddFunction(slope, slope * slope, 1, {9, 20}, atanl);
-  return select(steep, pi / 2 - arc, arc);
+  return select(steep, subtractFromRightAngles(1, arc), arc);
 }
 
 /// For `x` of at most `largestExponent`, and without the sign of a zero.
@@ -152,7 +160,8 @@ Expr emitCircular(StringRef name, Expr x, Expr y, function_ref<Expr()> library) 
   if (name != "atan2")
     return {};
   Expr arc = arcTangent(abs(x), abs(y));
-  return unlessRare(copySign(select(signBit(y), pi - arc, arc), x), isNan(arc), library);
+  return unlessRare(copySign(select(signBit(y), subtractFromRightAngles(2, arc), arc), x), isNan(arc),
+                    library);
 }
 
 Expr emitHyperbolic(StringRef name, Expr x, function_ref<Expr()> library) {
