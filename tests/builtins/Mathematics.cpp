@@ -142,9 +142,8 @@ Real unitsOff(Real got, Real exact, Format format) {
                 format.digits - 1 - std::clamp(ilogbl(exact), format.minExponent, format.maxExponent));
 }
 
-/// All pairs of special values, then numbers of every size, whole ones, and ones near 1.
 template <class T>
-std::vector<Operands<T>> hardOperands() {
+std::vector<Operands<T>> specialPairs() {
   constexpr Format format = formatOf<T>;
   std::vector<T> special;
   for (Real size : {0.0L, format.least(), 0.5L, 1.0L, 2.0L, 3.0L, format.greatest(), unbounded, Real(NAN)})
@@ -153,6 +152,14 @@ std::vector<Operands<T>> hardOperands() {
   for (T x : special)
     for (T y : special)
       operands.push_back({x, y});
+  return operands;
+}
+
+/// All pairs of special values, then numbers of every size, whole ones, and ones near 1.
+template <class T>
+std::vector<Operands<T>> hardOperands() {
+  constexpr Format format = formatOf<T>;
+  std::vector<Operands<T>> operands = specialPairs<T>();
   std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat
   auto between = [&](int least, int most) { return std::uniform_int_distribution(least, most)(random); };
   auto next = [&] {
@@ -188,11 +195,36 @@ void expectBounds(TestDevice &device, std::span<const Function> list,
   }
 }
 
+/// Where an operand is zero or infinite, the specification prescribes the result and allows no error.
+template <class T>
+void expectPrescribedResults(TestDevice &device) {
+  std::vector<Function> all(std::begin(functions), std::end(functions)), ofBoth;
+  for (Function &function : all) {
+    function.units = std::min(function.units, 0.5);
+    if (std::string_view(function.expression).ends_with("(x, y)"))
+      ofBoth.push_back(function);
+  }
+  std::vector<Operands<T>> xAtEdge, yAtEdge;
+  for (const Operands<T> &pair : specialPairs<T>())
+    if (pair.x == 0 || std::isinf(Real(pair.x))) {
+      xAtEdge.push_back(pair);
+      yAtEdge.push_back({pair.y, pair.x});
+    }
+  expectBounds(device, all, xAtEdge);
+  expectBounds(device, ofBoth, yAtEdge);
+}
+
 } // namespace
 
 DEVICE_TEST(half_functions_keep_their_bounds) { expectBounds(device, functions, hardOperands<_Float16>()); }
 DEVICE_TEST(float_functions_keep_their_bounds) { expectBounds(device, functions, hardOperands<float>()); }
 DEVICE_TEST(double_functions_keep_their_bounds) { expectBounds(device, functions, hardOperands<double>()); }
+
+DEVICE_TEST(zeros_and_infinities_give_the_prescribed_results) {
+  expectPrescribedResults<_Float16>(device);
+  expectPrescribedResults<float>(device);
+  expectPrescribedResults<double>(device);
+}
 
 // The specification allows more, but programs that compare with the host's library notice the 0.37 units by
 // which a rounded pi would shift every result.

@@ -91,11 +91,13 @@ Expr arcSineOrCosine(Expr x, bool cosine) {
                 subtractFromRightAngles(1, copySign(arc, x)));
 }
 
-/// For operands that are not negative.
+/// For a `y` that is not negative. The angle is measured from the nearest axis in one step, since rounding
+/// twice would miss the axis itself.
 Expr arcTangent(Expr y, Expr x) {
-  Expr steep = y > x, slope = roughly(select(steep, x, y) / select(steep, y, x));
+  Expr steep = y > abs(x), slope = roughly(select(steep, abs(x), y) / select(steep, y, abs(x)));
   Expr arc = oddFunction(slope, slope * slope, 1, {9, 20}, atanl);
-  return select(steep, subtractFromRightAngles(1, arc), arc);
+  return select(steep, subtractFromRightAngles(1, flipSign(arc, signOf(x))),
+                select(signBit(x), subtractFromRightAngles(2, arc), arc));
 }
 
 /// For `x` of at most `largestExponent`, and without the sign of a zero.
@@ -135,7 +137,7 @@ Expr complementaryErrorFunction(Expr x) {
                 });
   // The second factor of the exponential makes up for the rounding of the square.
   Expr tail = exponential(-square, baseE) * fma(fma(-size, size, square), factor, factor);
-  return select(x < 0, 2 - tail, tail);
+  return select(x == 0, 1, select(x < 0, 2 - tail, tail));
 }
 
 Expr floatCubeRoot(Expr x) {
@@ -159,9 +161,8 @@ Expr emitCircular(StringRef name, Expr x, Expr y, function_ref<Expr()> library) 
     return copySign(arcTangent(abs(x), x.like(1)), x);
   if (name != "atan2")
     return {};
-  Expr arc = arcTangent(abs(x), abs(y));
-  return unlessRare(copySign(select(signBit(y), subtractFromRightAngles(2, arc), arc), x), isNan(arc),
-                    library);
+  Expr arc = arcTangent(abs(x), y);
+  return unlessRare(copySign(arc, x), isNan(arc), library);
 }
 
 Expr emitHyperbolic(StringRef name, Expr x, function_ref<Expr()> library) {
@@ -214,7 +215,9 @@ Expr emitElementary(StringRef name, Operands operands, function_ref<Expr()> libr
     return unlessRare(floatCubeRoot(x), isExtreme(abs(x)), library);
   if (name == "hypot") {
     Expr squares = fma(x, x, y * y);
-    return unlessRare(roughly(sqrt(squares)), isExtreme(squares), library);
+    // On an axis the result must be exact, which a rough root is not.
+    return unlessRare(select((x == 0) | (y == 0), abs(x + y), roughly(sqrt(squares))), isExtreme(squares),
+                      library);
   }
   Expr circular = emitCircular(name, x, y, library);
   return circular.value() ? circular : emitHyperbolic(name, x, library);
