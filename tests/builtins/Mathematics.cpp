@@ -229,6 +229,8 @@ DEVICE_TEST(zeros_and_infinities_give_the_prescribed_results) {
 // The specification allows more, but programs that compare with the host's library notice the 0.37 units by
 // which a rounded pi would shift every result.
 DEVICE_TEST(angles_near_multiples_of_a_right_angle_are_not_shifted) {
+  if (device.info().usesHostMemory && !__builtin_cpu_supports("avx2"))
+    GTEST_SKIP() << "this CPU gets these functions from SLEEF, which promises only one unit";
   const Function nearAxes[] = {OF_X(acos, 0.65),
                                {"acos(-y)", 0.65, IS(acosl(-y))},
                                {"asin(y)", 0.65, IS(asinl(y))},
