@@ -195,7 +195,7 @@ void expectBounds(TestDevice &device, std::span<const Function> list,
   }
 }
 
-/// Where an operand is zero or infinite, the specification prescribes the result and allows no error.
+/// The specification prescribes most results for a zero or infinite operand. This allows no error in any.
 template <class T>
 void expectPrescribedResults(TestDevice &device) {
   std::vector<Function> all(std::begin(functions), std::end(functions)), ofBoth;

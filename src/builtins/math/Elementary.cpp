@@ -215,9 +215,8 @@ Expr emitElementary(StringRef name, Operands operands, function_ref<Expr()> libr
     return unlessRare(floatCubeRoot(x), isExtreme(abs(x)), library);
   if (name == "hypot") {
     Expr squares = fma(x, x, y * y);
-    // On an axis the result must be exact, which a rough root is not.
-    return unlessRare(select((x == 0) | (y == 0), abs(x + y), roughly(sqrt(squares))), isExtreme(squares),
-                      library);
+    // Not a rough root, since `hypot(x, 0)` must be exact.
+    return unlessRare(sqrt(squares), isExtreme(squares), library);
   }
   Expr circular = emitCircular(name, x, y, library);
   return circular.value() ? circular : emitHyperbolic(name, x, library);
