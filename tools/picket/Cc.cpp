@@ -414,7 +414,8 @@ private:
 
 class Cc final : public Command {
   Usage usage() override {
-    return {.name = "cc", .summary = "Build a CUDA program, as nvcc does", .rest = Rest::All};
+    return {
+        .name = "cc", .summary = "Build a CUDA or OpenMP program, with nvcc's options", .rest = Rest::All};
   }
 
   int run(const std::vector<std::string> &rest) override {

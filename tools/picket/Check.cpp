@@ -11,6 +11,9 @@
 #include "support/Error.h"
 #include "support/Text.h"
 
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
 #include <bit>
 #include <csignal>
 #include <filesystem>
@@ -28,6 +31,11 @@ uint64_t parseNumber(const std::string &option, llvm::StringRef text) {
   if (text.getAsInteger(10, number))
     wrongCall(option + " is '" + text.str() + "', but must be a whole number");
   return number;
+}
+
+/// Some file systems call every file executable, so a name with an extension may still be a kernel's.
+bool isProgram(const std::string &path) {
+  return !llvm::sys::path::has_extension(path) && llvm::sys::fs::can_execute(path);
 }
 
 class Check : public Command {
@@ -145,6 +153,8 @@ class Check : public Command {
   }
 
   int run(const std::vector<std::string> &command) override {
+    if (command.empty() && launch.global.empty() && launch.grid.empty() && isProgram(launch.file.path))
+      wrongCall("'" + launch.file.path + "' is a program: write 'picket check -- " + launch.file.path + "'");
     if (command.empty() == launch.file.path.empty())
       wrongCall(
           "write either 'picket check -- COMMAND [ARGUMENT...]' or 'picket check FILE --global SIZES ...'");

@@ -87,7 +87,7 @@ class Exec : public Command {
   Usage usage() override {
     return {
         .name = "exec",
-        .summary = "Run an unchanged OpenCL, SYCL or CUDA program on Picket",
+        .summary = "Run an unchanged OpenCL, SYCL, CUDA or Python program on Picket",
         .options = {deviceOption(device)},
         .details =
             "  picket exec [--device KIND] -- COMMAND [ARGUMENT...]\n\n"

@@ -6,7 +6,6 @@
 #define __CUDA_RUNTIME_H__
 
 #include "cuda_runtime_api.h"
-#include "detail/unavailable.h"
 #include "vector_functions.h"
 
 #ifdef __cplusplus

@@ -43,6 +43,25 @@ void explainLaunchesFromKernels(DiagnosticsEngine &diagnostics) {
   });
 }
 
+/// CUDA 12 removed the templates `texture` and `surface`. No header declares them, since programs use the
+/// names.
+void explainTextureReferences(DiagnosticsEngine &diagnostics) {
+  auto explain = [&diagnostics](const Diagnostic &diagnostic) {
+    SmallString<64> text;
+    diagnostic.FormatDiagnostic(text);
+    for (auto [name, object] :
+         {std::pair{"texture", "cudaTextureObject_t"}, {"surface", "cudaSurfaceObject_t"}})
+      if (text.starts_with("no template named '" + std::string(name) + "'")) {
+        reportError(diagnostics, diagnostic.getLocation(),
+                    Twine("Picket, like CUDA 12, has no ") + name + " references: use a " + object);
+        return true;
+      }
+    return false;
+  };
+  intercept(diagnostics, diag::err_no_template, explain);
+  intercept(diagnostics, diag::err_no_template_suggest, explain);
+}
+
 class ProgramSeesNvccMacro : public SemaConsumer {
 public:
   void InitializeSema(Sema &sema) override { defineNvccMacroInProgram(sema.getPreprocessor()); }
@@ -231,6 +250,7 @@ private:
 std::unique_ptr<ASTConsumer> followNvcc(DiagnosticsEngine &diagnostics) {
   acceptSizedExternShared(diagnostics);
   explainLaunchesFromKernels(diagnostics);
+  explainTextureReferences(diagnostics);
   std::vector<std::unique_ptr<ASTConsumer>> consumers;
   consumers.push_back(std::make_unique<ProgramSeesNvccMacro>());
   consumers.push_back(std::make_unique<EmptyFunctionsRunAnywhere>());
