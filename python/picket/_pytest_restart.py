@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from ._installation import command
 
@@ -20,11 +21,16 @@ def is_needed(device: str | None) -> bool:
 
 
 def run(device: str, options: Sequence[str], arguments: Sequence[str]) -> int:
-    # `pytest` and `python -m pytest` search for modules in different folders.
-    is_whole_program = sys.argv[1:] == list(arguments) and "pytest" in sys.argv[0]
-    python = [sys.executable, *(sys.orig_argv[1:] if is_whole_program else ["-m", "pytest", *arguments])]
-    picket = [command(), *(["check"] if device == "check" else ["exec", f"--device={device}"]), *options]
-    with subprocess.Popen([*picket, "--", *python], env=os.environ | {_MARK: device}) as child:
+    """Replaces this process, unless pytest is only a part of its program."""
+    picket = [command(), *(["check"] if device == "check" else ["exec", f"--device={device}"]), *options, "--"]
+    environment = os.environ | {_MARK: device}
+    program = Path(sys.argv[0])
+    is_pytest = program.name in ("pytest", "py.test") or program.parts[-2:] == ("pytest", "__main__.py")
+    if is_pytest and sys.argv[1:] == list(arguments):
+        # Signals then reach the tests, and a wrapper such as `coverage run -m pytest` ends only once.
+        sys.stdout.flush()
+        os.execve(picket[0], [*picket, sys.executable, *sys.orig_argv[1:]], environment)
+    with subprocess.Popen([*picket, sys.executable, "-m", "pytest", *arguments], env=environment) as child:
         while True:
             try:
                 status = child.wait()

@@ -15,6 +15,14 @@ def describe() -> None:
             print(" " * 9, f"{client.name} {version}: {client.verdict(version)}")
         except metadata.PackageNotFoundError:
             print(" " * 9, f"{client.name} is not installed")
+    try:
+        version = metadata.version("pyopencl")
+    except metadata.PackageNotFoundError:
+        print(" " * 9, "PyOpenCL is not installed")
+    else:
+        way = "finds Picket by itself" if "_picket_pyopencl" in sys.modules else "sees the drivers above"
+        chosen = " and ".join(sorted({"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"} & os.environ.keys()))
+        print(" " * 9, f"PyOpenCL {version}: {f'follows {chosen}' if chosen else way}")
 
 
 if __name__ == "__main__":

@@ -95,7 +95,10 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
         return None
     if capture := config.pluginmanager.getplugin("capturemanager"):
         capture.stop_global_capturing()
-    options = shlex.split(config.option.picket_options)
+    try:
+        options = shlex.split(config.option.picket_options)
+    except ValueError as error:
+        raise pytest.UsageError(f"--picket-options: {error}") from None
     return _pytest_restart.run(config.option.picket, options, config.invocation_params.args)
 
 

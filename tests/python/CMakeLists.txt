@@ -20,7 +20,7 @@ picket_python_test(findings exec test_findings.py)
 
 # These find the package as they would a wheel's.
 add_test(NAME python.api WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B -m pytest -q -pno:cacheprovider test_api.py test_option.py"
-    ${PICKET_PYTHON_CLIENTS})
+  COMMAND sh -c "test -x \"$0\" || exit 77; exec \"$0\" -B -m pytest -q -pno:cacheprovider \"$@\""
+    ${PICKET_PYTHON_CLIENTS} test_api.py test_option.py test_wheel.py)
 set_tests_properties(python.api PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
   "PICKET=$<TARGET_FILE:picket_command>;PYTHONPATH=${PROJECT_BINARY_DIR}/lib/picket/python;${PICKET_FOREIGN_HOST_SETTINGS}")
