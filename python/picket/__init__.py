@@ -3,7 +3,7 @@
 PYTEST_DONT_REWRITE
 """
 
-__all__ = ["Finding", "Kernel", "Local", "Location", "PicketError", "Report", "activate", "prefix"]
+__all__ = ["Finding", "Kernel", "Local", "Location", "PicketError", "Report", "prefix"]
 
 # Every Python under the command imports this package, so it imports nothing before that is needed.
 TYPE_CHECKING = False
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ._findings import Finding, Location, Report
     from ._installation import prefix
     from ._kernel import Kernel
+
+    __version__: str
 else:
     _HOMES = {"Kernel": "._kernel", "Local": "._arguments", "prefix": "._installation"}
     _HOMES.update(dict.fromkeys(["Finding", "Location", "Report"], "._findings"))
@@ -19,6 +21,8 @@ else:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
+        if name == "__version__":
+            return import_module("._installation", __name__).version()
         if name not in _HOMES:
             raise AttributeError(f"module 'picket' has no attribute '{name}'")
         return getattr(import_module(_HOMES[name], __name__), name)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from html import escape
-from typing import Any
+from typing import Any, overload
+
+from . import PicketError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Location:
     """A place in the kernel's source. `line` is 0 if the module has no lines."""
 
@@ -22,12 +24,13 @@ class Location:
     advice: str
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}:{self.column}" if self.line else f"in {self.function or 'the kernel'}"
-        lines = [f"{place}: {self.message}", self.source and f"  {self.line:>4} | {self.source}"]
+        function = f"in {self.function}: " if self.function.strip("?") else ""
+        place = f"{self.file}:{self.line}:{self.column}: " if self.line else function
+        lines = [place + self.message, self.source and f"  {self.line:>4} | {self.source}"]
         return "\n".join(filter(None, [*lines, self.advice and f"       = {self.advice}"]))
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Finding:
     """One fault. `locations` are where it happens, and `notes` where to repair it. Only a race has a `cause`."""
 
@@ -57,7 +60,7 @@ class Finding:
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class Report(Sequence[Finding]):
     """It is a sequence of findings, with the errors first. So `assert not report` shows them if there are any."""
 
     findings: tuple[Finding, ...]
@@ -65,15 +68,24 @@ class Report:
     @staticmethod
     def from_json(text: str | bytes) -> Report:
         """Reads what `picket check --format json` writes."""
-        report = json.loads(text)
-        lists = {False: report["findings"], True: report.get("warnings", [])}
-        return Report(tuple(_finding(entry, is_warning) for is_warning, entries in lists.items() for entry in entries))
+        try:
+            report = json.loads(text)
+            if report["version"] != 1:
+                raise PicketError(f"the report has version {report['version']}, and this Picket reads only version 1")
+            lists = {False: report["findings"], True: report.get("warnings", [])}
+            return Report(tuple(_finding(each, is_warning) for is_warning, group in lists.items() for each in group))
+        except (ValueError, KeyError, TypeError) as error:
+            raise PicketError(f"the text is not a report of `picket check --format json`: {error!r}") from None
 
     def __len__(self) -> int:
         return len(self.findings)
 
-    def __getitem__(self, index: int) -> Finding:
-        return self.findings[index]
+    @overload
+    def __getitem__(self, index: int) -> Finding: ...
+    @overload
+    def __getitem__(self, index: slice) -> Report: ...
+    def __getitem__(self, index: int | slice) -> Finding | Report:
+        return Report(self.findings[index]) if isinstance(index, slice) else self.findings[index]
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)

@@ -14,6 +14,11 @@ def prefix() -> Path:
     return package if (package / "bin").is_dir() else package.parents[3]
 
 
+def version() -> str:
+    metadata = (prefix() / "lib/picket/python/picket.dist-info/METADATA").read_text()
+    return metadata.partition("\nVersion: ")[2].split()[0]
+
+
 def command(name: str = "picket") -> str:
     return str(prefix() / "bin" / name)
 

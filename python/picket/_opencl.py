@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import os
+import re
 import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
@@ -17,6 +19,7 @@ from ._installation import prefix
 _DEVICE_TYPES = {None: 0xFFFFFFFF, "cpu": 2, "cuda": 4}
 _BUILD_LOG, _KERNEL_NAMES, _PARAMETER_COUNT = 0x1183, 0x1168, 0x1191
 _SPACE, _TYPE_NAME, _QUALIFIERS, _NAME = 0x1196, 0x1198, 0x1199, 0x119A
+_SOURCE_NAME, _BASE_TYPE_NAME = 0x504B0001, 0x504B0002  # Picket's own, in src/api/opencl/KernelQueries.cpp.
 _SPACES = {0x119B: "global", 0x119C: "local", 0x119D: "constant", 0x119E: "private"}
 _READ_WRITE, _READ_ONLY, _USE_HOST_POINTER = 1, 4, 8
 _MAP_READ = 1
@@ -34,6 +37,7 @@ class Parameter:
 
     name: str
     type: str = ""
+    base_type: str = ""  # Without the names that `typedef` made.
     space: str = ""
     is_const: bool = False
     is_packed: bool = False  # A vector of three has no fourth number, as in CUDA.
@@ -59,6 +63,7 @@ class Device:
     def check(self, name: str, status: int) -> None:
         reasons, self.reasons = self.reasons, []
         if status:
+            reasons = [re.sub(r"^cl\w+ returns -?\d+: ", "", reason) for reason in reasons]  # Not the user's call.
             raise PicketError("\n".join(dict.fromkeys(reasons)) or f"{name} failed with the status {status}")
 
     def call(self, name: str, *arguments: Any) -> None:
@@ -106,8 +111,8 @@ device = functools.cache(Device)
 class Function:
     """A kernel that has been built for a device."""
 
-    def __init__(self, device: Device, code: bytes, *, language: str, name: str | None, options: str) -> None:
-        self.device, self.language = device, language
+    def __init__(self, device: Device, code: bytes, *, language: str, name: str | None, options: list[str]) -> None:
+        self.device, self.language, self.shared = device, language, 0
         size = c_size_t(len(code))
         if language in ("cl", "cuda"):
             program = device.create("clCreateProgramWithSource", device.context, 1, byref(c_char_p(code)), byref(size))
@@ -118,22 +123,34 @@ class Function:
             self.id = self.choose(program, name)
         finally:
             _library().clReleaseProgram(program)
-        weakref.finalize(self, _library().clReleaseKernel, self.id)
+        weakref.finalize(self, _library().clReleaseKernel, self.id).atexit = False  # A thread may still use it.
         count = device.number("clGetKernelInfo", self.id, _PARAMETER_COUNT)
         self.parameters = [self.parameter(index) for index in range(count)]
 
-    def build(self, program: c_void_p, options: str) -> None:
+    def build(self, program: c_void_p, options: list[str]) -> None:
+        text = b" ".join(re.sub(rb"([\s\\'\"])", rb"\\\1", os.fsencode(option)) for option in options)
         try:
-            self.device.call("clBuildProgram", program, 0, None, options.encode(), None, None)
+            self.device.call("clBuildProgram", program, 0, None, text, None, None)
         except PicketError as error:
             log = self.device.text("clGetProgramBuildInfo", program, self.device.id, _BUILD_LOG)
             raise PicketError(log.rstrip() or str(error)) from None
 
     def choose(self, program: c_void_p, name: str | None) -> c_void_p:
         names = [each for each in self.device.text("clGetProgramInfo", program, _KERNEL_NAMES).split(";") if each]
-        if name is None and len(names) != 1:
-            raise PicketError(f"name one of the kernels {', '.join(names)}" if names else "the code has no kernel")
-        return self.device.create("clCreateKernel", program, (name or names[0]).encode())
+        if not names:
+            raise PicketError("the code has no kernel")
+        if name is not None or len(names) == 1:
+            with contextlib.suppress(PicketError):
+                return self.device.create("clCreateKernel", program, (names[0] if name is None else name).encode())
+        choice = "name one of the kernels " + ", ".join(self.source_name(program, each) for each in names)
+        raise PicketError(choice if name is None else f"no one kernel is called '{name}': {choice}")
+
+    def source_name(self, program: c_void_p, name: str) -> str:
+        kernel = self.device.create("clCreateKernel", program, name.encode())
+        try:
+            return self.device.text("clGetKernelInfo", kernel, _SOURCE_NAME)
+        finally:
+            _library().clReleaseKernel(kernel)
 
     def parameter(self, index: int) -> Parameter:
         ask = ("clGetKernelArgInfo", self.id, index)
@@ -144,13 +161,23 @@ class Function:
         is_const = space == "constant" or bool(self.device.number(*ask, _QUALIFIERS) & _CONST)
         name = self.device.text(*ask, _NAME) or str(index)
         traits = {"is_packed": self.language == "cuda", "may_be_address": self.language == "ptx"}
-        return Parameter(name, self.device.text(*ask, _TYPE_NAME), space, is_const, **traits)
+        type_name, base_type = self.device.text(*ask, _TYPE_NAME), self.device.text(*ask, _BASE_TYPE_NAME)
+        return Parameter(name, type_name, base_type or type_name, space, is_const, **traits)
 
     def set_value(self, index: int, value: bytes) -> None:
         self.device.call("clSetKernelArg", self.id, c_uint(index), c_size_t(len(value)), value)
 
     def set_local(self, index: int, size: int) -> None:
         self.device.call("clSetKernelArg", self.id, c_uint(index), c_size_t(size), None)
+
+    def set_shared(self, size: int) -> None:
+        """The driver remembers the last size, and refuses any if the kernel's language has no such memory."""
+        if size != self.shared:
+            try:
+                self.set_local(len(self.parameters), size)
+            except PicketError:
+                raise PicketError("the kernel has no dynamic shared memory: give it picket.Local(bytes)") from None
+            self.shared = size
 
     def run(self, items: Sequence[int], group: Sequence[int] | None) -> None:
         sizes = c_size_t * len(items)

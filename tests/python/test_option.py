@@ -12,9 +12,11 @@ def pytest_addoption(parser):
     parser.addoption("--own")
 """
 TESTS = """import numpy, picket
+racy = picket.Kernel("kernel void k(global int *x) { *x = get_global_id(0); }")
 def test_race():
-    picket.Kernel("kernel void k(global int *x) { *x = get_global_id(0); }").launch(numpy.zeros(1, "i4"), size=4)
+    racy.launch(numpy.zeros(1, "i4"), size=4)
 def test_other(request):
+    assert racy.check(numpy.zeros(1, "i4"), size=4)
     assert request.config.option.own == "1"
 """
 
@@ -37,6 +39,15 @@ def test_the_option_may_stand_in_a_file(run, tmp_path):
     (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --picket cpu\n")
     result = run(sys.executable, "-m", "pytest")
     assert result.returncode == 0 and "2 passed" in result.stdout
+
+
+def test_a_signal_reaches_the_tests(tmp_path):
+    (tmp_path / "test_it.py").write_text("import time\ndef test_slow(): print('begun', flush=True); time.sleep(60)")
+    words = [sys.executable, "-m", "pytest", "-s", "--picket=check"]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as tests:
+        assert any("begun" in line for line in tests.stdout)
+        tests.terminate()
+        assert "ended by a signal" in tests.stdout.read()
 
 
 def test_a_program_that_calls_pytest_runs_once(run):

@@ -10,6 +10,10 @@
 namespace picket::opencl {
 namespace {
 
+// Queries for python/picket/_opencl.py alone. They lie far beyond the numbers that Khronos hands out.
+constexpr cl_kernel_info kernelSourceName = 0x504B0001;
+constexpr cl_kernel_arg_info argumentBaseTypeName = 0x504B0002;
+
 cl_kernel_arg_address_qualifier addressQualifier(const ir::Parameter &parameter) {
   switch (parameter.kind) {
   case ir::ParameterKind::GlobalPointer: return CL_KERNEL_ARG_ADDRESS_GLOBAL;
@@ -70,6 +74,7 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t size, void 
     InfoReply reply(size, value, sizeOut);
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME: return reply.text(kernel.signature().name);
+    case kernelSourceName: return reply.text(kernel.signature().sourceName);
     case CL_KERNEL_NUM_ARGS: return reply.as<cl_uint>(kernel.signature().parameters.size());
     case CL_KERNEL_REFERENCE_COUNT: return reply.as<cl_uint>(kernel.referenceCount());
     case CL_KERNEL_CONTEXT: return reply.handle(kernel.context.get());
@@ -92,6 +97,7 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return reply.as<cl_uint>(addressQualifier(parameter));
     case CL_KERNEL_ARG_ACCESS_QUALIFIER: return reply.as<cl_uint>(accessQualifier(parameter));
     case CL_KERNEL_ARG_TYPE_NAME: return reply.text(parameter.typeName);
+    case argumentBaseTypeName: return reply.text(parameter.baseTypeName);
     case CL_KERNEL_ARG_TYPE_QUALIFIER: return reply.as<cl_bitfield>(typeQualifiers(parameter));
     case CL_KERNEL_ARG_NAME: return reply.text(parameter.name);
     default: InfoReply::unknown(name);
