@@ -8,8 +8,9 @@ on:
   pull_request:
 
 env:
-  # The path or URL of Picket's wheel, or git+URL of its repository. That is built once, and then cached.
-  PICKET_SOURCE: ${{ vars.PICKET_SOURCE }}
+  # The path or URL of Picket's wheel, or git+URL@COMMIT of its repository. The wheel is cached until this text changes.
+  # Write it here: GitHub hides a repository's variables from the pull requests of forks.
+  PICKET_SOURCE: ""
   INSTALL: pip install -r requirements.txt
   TEST: pytest
 
@@ -22,23 +23,29 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
 
-      - uses: actions/cache@v4
+      # Both caches are saved by steps of their own, since GitHub would save none after a finding has failed the job.
+      - uses: actions/cache/restore@v5
         id: wheel
         with:
           path: ${{ runner.temp }}/picket-wheel
           key: picket-wheel-${{ env.PICKET_SOURCE }}
       - if: steps.wheel.outputs.cache-hit != 'true'
         run: pip wheel --no-deps --wheel-dir "$RUNNER_TEMP/picket-wheel" "${PICKET_SOURCE:?is not set}"
+      - if: steps.wheel.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v5
+        with:
+          path: ${{ runner.temp }}/picket-wheel
+          key: ${{ steps.wheel.outputs.cache-primary-key }}
       - run: pip install "$RUNNER_TEMP"/picket-wheel/*.whl
       - run: bash -c "$INSTALL"
 
-      # A saved cache never changes, so each run starts from the newest and saves its own, even if it finds a fault.
-      - uses: actions/cache/restore@v4
+      # A saved cache never changes, so each run starts from the newest and saves its own.
+      - uses: actions/cache/restore@v5
         id: kernels
         with:
           path: ~/.cache/picket
@@ -47,11 +54,12 @@ jobs:
       - run: picket devices --verbose
       - run: picket check --first-launches 3 --strict --format sarif --output picket.sarif -- bash -c "$TEST"
       - if: ${{ !cancelled() && steps.kernels.outcome == 'success' }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: ~/.cache/picket
           key: ${{ steps.kernels.outputs.cache-primary-key }}
 
+      # A private repository needs GitHub Code Security for this step. Without that, remove it.
       - if: ${{ !cancelled() && hashFiles('picket.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v4
         with:
