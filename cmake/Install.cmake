@@ -13,6 +13,10 @@ if(PICKET_CONDA)
   foreach(package llvmdev clangdev cli11 spirv-headers opencl-headers sleef zlib zstd-static)
     install(DIRECTORY ${PICKET_CONDA}/tools/share/terms/${package} DESTINATION share/doc/picket/notices)
   endforeach()
+  # LLVM's package has the terms of these two parts only at the top of their headers.
+  install(FILES ${PICKET_CONDA}/tools/include/llvm/Support/xxhash.h ${PICKET_CONDA}/tools/include/llvm/Support/ConvertUTF.h
+    DESTINATION share/doc/picket/notices/llvmdev)
+  install(DIRECTORY ${PICKET_CONDA}/runtimes/share/licenses/libstdc++ DESTINATION share/doc/picket/notices)
 else()
   foreach(package llvm-22-dev libcli11-dev spirv-headers)
     install(FILES /usr/share/doc/${package}/copyright DESTINATION share/doc/picket/notices RENAME ${package} OPTIONAL)
