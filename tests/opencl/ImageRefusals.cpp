@@ -123,6 +123,7 @@ TEST_F(WrongImages, a_wrong_argument_is_explained) {
   expect(set(0, image(plane(2, 2), CL_MEM_WRITE_ONLY)), CL_INVALID_ARG_VALUE, "CL_MEM_WRITE_ONLY");
   expect(set(1, flat), CL_INVALID_ARG_VALUE, "'out' is write_only, but the image is CL_MEM_READ_ONLY");
   expect(set(2, flat), CL_INVALID_SAMPLER, "not a sampler");
+  expect(clSetKernelArg(kernel, 2, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER, "not a sampler");
   expect(set(3, flat), CL_INVALID_MEM_OBJECT, "an image is given for a buffer");
 
   cl_image_desc description = plane(2, 2);

@@ -43,7 +43,6 @@ Handle handleAt(const void *value) {
 }
 
 Kernel::Argument readSampler(const Kernel &kernel, const ir::Parameter &parameter, const void *value) {
-  require(value, CL_INVALID_ARG_VALUE, "the value is null");
   auto *handle = handleAt<cl_sampler>(value);
   if (!Sampler::exists(handle))
     refuse(CL_INVALID_SAMPLER, "the value for '{0}' is not a sampler", parameter.name);
