@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 #include <picket/algorithms.h>
 
+#include <iomanip>
+
 namespace picket::test {
 
 /// The map x -> scale * x + shift. Composing two is associative, but does not commute.
