@@ -3,6 +3,9 @@
 // If the address has a short stride, each row's accesses lie in one *window* of memory, which is loaded or
 // stored whole and permuted. Consecutive elements are the simplest case, and a `float4` for each lane is the
 // same with four components. Anything else is a gather or a scatter.
+//
+// A masked load gives inactive lanes zero, which is free. If they were poison, LLVM 22's code generator could
+// give one two values even after a freeze, and `testHint` would test one and hand on the other.
 
 #include "devices/cpu/compile/OwnMemory.h"
 #include "devices/cpu/compile/RowWalks.h"
@@ -133,7 +136,7 @@ private:
     // Gaps may be read, since they lie between elements that are. An inactive lane's element may be unmapped.
     Value *wanted = ownsWindow(window) ? nullptr : windowMask(window, row, false);
     if (wanted)
-      return builder.CreateMaskedLoad(vector, address, alignment, wanted);
+      return builder.CreateMaskedLoad(vector, address, alignment, wanted, Constant::getNullValue(vector));
     return builder.CreateAlignedLoad(vector, address, alignment);
   }
 
@@ -311,8 +314,9 @@ private:
     }
     if (usesNativeGathers() && components <= 2)
       return fromComponents([&](unsigned index) {
-        return builder.CreateMaskedGather(wideType(element, w.layout.width),
-                                          offsetBy(w.wide(pointer), index * elementBytes), alignment, w.mask);
+        Type *vector = wideType(element, w.layout.width);
+        return builder.CreateMaskedGather(vector, offsetBy(w.wide(pointer), index * elementBytes), alignment,
+                                          w.mask, Constant::getNullValue(vector));
       });
     if (!type->isVectorTy())
       return eachAddress(
