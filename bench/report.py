@@ -157,8 +157,9 @@ class Report:
         for device in "cpu", "check":
             print(f"\nOn {device}:", flush=True)
             for script in "build_scale.py", "growth.py":
+                # They fail if growth misses its goal, and the other tables are wanted even so.
                 subprocess.run([self.picket, "exec", "--device", device, "--", sys.executable, "-B", HERE / script],
-                               env=os.environ | {"PICKET_CACHE": "off"}, check=True)
+                               env=os.environ | {"PICKET_CACHE": "off"}, check=False)
 
 
 SECTIONS: dict[str, Callable[[Report], None]] = {

@@ -9,10 +9,11 @@ add_test(NAME fuzz.ptx COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/f
 set_tests_properties(fuzz.ptx PROPERTIES ENVIRONMENT
   "PICKET_COMMAND=$<TARGET_FILE:picket_command>;OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors;${PICKET_FOREIGN_HOST_SETTINGS}")
 
-# In these, lanes ask which are active where the scheduler could let some get ahead.
-foreach(seed 104819 200655 204763)
+# In the first three, lanes ask which are active where the scheduler could let some get ahead. The fourth has a branch
+# whose lanes NVIDIA's assembler does not join again, and the fifth a load for one lane, whose stride is then tested.
+foreach(seed 104819 200655 204763 504605 507890)
   add_test(NAME fuzz.${seed} COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py --seed ${seed} --count 1
-    --devices cpu --reduce 0)
+    --devices cpu,cuda --reduce 0)
   set_property(TEST fuzz.${seed}
     PROPERTY ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors ${PICKET_FOREIGN_HOST_SETTINGS})
 endforeach()

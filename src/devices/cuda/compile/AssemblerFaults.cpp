@@ -1,11 +1,15 @@
 #include "devices/cuda/compile/AssemblerFaults.h"
 
+#include "ir/Operations.h"
 #include "ir/Reducible.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -107,7 +111,47 @@ std::string withoutPredicatedReductions(StringRef ptx) {
   return result;
 }
 
+/// The blocks that `Direction` leads to from `start`, which is the first, without passing `end`.
+template <class Direction>
+SetVector<BasicBlock *> blocksBetween(BasicBlock *start, const BasicBlock *end) {
+  SetVector<BasicBlock *> blocks;
+  blocks.insert(start);
+  for (size_t next = 0; next < blocks.size(); ++next)
+    for (BasicBlock *neighbour : children<Direction>(blocks[next]))
+      if (neighbour != end)
+        blocks.insert(neighbour);
+  return blocks;
+}
+
 } // namespace
+
+bool mayStayParted(Function &entry) {
+  SmallPtrSet<const BasicBlock *, 8> withBarrier;
+  for (const BasicBlock &block : entry)
+    if (any_of(block, IsaPred<ir::BarrierCall, ir::CountedBarrierCall>))
+      withBarrier.insert(&block);
+  if (withBarrier.empty())
+    return false;
+  auto hasBarrier = [&](const BasicBlock *block) { return withBarrier.contains(block); };
+
+  DominatorTree dominators(entry);
+  PostDominatorTree postDominators(entry);
+  return any_of(entry, [&](BasicBlock &fork) {
+    if (succ_size(&fork) < 2 || !dominators.isReachableFromEntry(&fork))
+      return false;
+    auto parted = blocksBetween<BasicBlock *>(&fork, postDominators[&fork]->getIDom()->getBlock());
+    // All lanes take the same way to a barrier.
+    if (any_of(drop_begin(parted), hasBarrier))
+      return false;
+    BasicBlock *top = &fork;
+    for (BasicBlock *block : parted)
+      top = dominators.findNearestCommonDominator(top, block);
+    // The top is among them only if the fork ends a loop, whose header is no way in from the side.
+    if (top == &fork || parted.contains(top))
+      return false;
+    return any_of(blocksBetween<Inverse<BasicBlock *>>(&fork, top), hasBarrier);
+  });
+}
 
 void reshapeForAssembler(Function &entry) {
   // The assembler keeps a loop's counter in a register that the whole warp shares, even if lanes have come in

@@ -11,6 +11,10 @@ class Function;
 
 namespace picket::cuda {
 
+/// Whether lanes may part at a branch that follows a barrier, and run code that a way around both shares. The
+/// assembler of CUDA 13.0 may then never join them again, if aligned barriers tell it that warps are whole.
+bool mayStayParted(llvm::Function &entry);
+
 /// Gives each loop a single entry, and each phi a value on every edge. No optimization may follow.
 void reshapeForAssembler(llvm::Function &entry);
 

@@ -183,7 +183,7 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   debug.after("optimizing", *module);
 
   // Lanes that come into a loop by different entries may be an iteration apart once it has a single one.
-  bool warpsStayAligned = ir::isReducible(entry);
+  bool warpsStayAligned = ir::isReducible(entry) && !mayStayParted(entry);
   requireInstructions(entry, target);
   fenceBarriers(entry);
   lowerSubGroupOperations(entry, layout, target);
