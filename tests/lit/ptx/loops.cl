@@ -70,3 +70,17 @@ kernel void alternates(global int *out) {
   }
   *out = rows[1][0];
 }
+
+// The code for huge angles does not keep the stages in a loop.
+// CHECK-LABEL: .entry stages(
+// CHECK-COUNT-20: bar.sync
+// CHECK: ret;
+kernel void stages(global float *values) {
+  int own = get_local_id(0);
+  for (int span = 1; span < 1024; span *= 2) {
+    float angle = (own & (span - 1)) * M_PI_F / span, other = values[own ^ span];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    values[own] = values[own] * cos(angle) + other * sin(angle + other);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+}

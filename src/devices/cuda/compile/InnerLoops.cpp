@@ -14,6 +14,8 @@ namespace {
 constexpr unsigned partialInstructions = 256;
 /// Without its loop, neighbouring accesses of a tile merge into wide ones.
 constexpr unsigned completeInstructions = 2048;
+/// Most of so large a body is the mathematical functions' code for rare arguments.
+constexpr unsigned stagedInstructions = 4096;
 constexpr unsigned maxCompleteTrips = 32;
 
 bool hasInstruction(const Loop &loop, function_ref<bool(const Instruction &)> matches) {
@@ -40,6 +42,15 @@ unsigned copiesOfPlainLoop(Loop &loop, ScalarEvolution &evolution) {
   return partialCopies(loop, trips ? 8 : 4);
 }
 
+/// The stages of a tree or a transform have a span that doubles or halves. As a constant it spares a
+/// division.
+unsigned copiesOfStages(Loop &loop, ScalarEvolution &evolution) {
+  if (!loop.isInnermost() || !hasInstruction(loop, meetsOthers) || loop.getInductionVariable(evolution))
+    return 0;
+  unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  return trips <= maxCompleteTrips && trips * sizeOf(loop) <= stagedInstructions ? trips : 0;
+}
+
 /// Such loops often switch between two buffers, whose addresses are constant in each copy. Short ones are
 /// left for LLVM to unroll completely.
 unsigned copiesOfLoopWithBarrier(Loop &loop, ScalarEvolution &evolution) {
@@ -52,6 +63,7 @@ unsigned copiesOfLoopWithBarrier(Loop &loop, ScalarEvolution &evolution) {
 
 void unrollInnerLoops(Function &entry) {
   ir::requestUnrolling(entry, copiesOfPlainLoop);
+  ir::requestUnrolling(entry, copiesOfStages);
   ir::unrollWithExits(entry, copiesOfLoopWithBarrier);
 }
 
