@@ -1,5 +1,7 @@
 #include "Extraction.h"
 
+#include "frontend/cpp/Lifted.h"
+
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -114,6 +116,8 @@ private:
   }
 
   void define(GlobalValue &copy) {
+    if (frontend::cpp::classifyLibraryCall(copy.getName()) == frontend::cpp::LibraryCall::SizedPrintf)
+      return;
     GlobalValue *original = originals.lookup(&copy);
     if (auto *function = dyn_cast<Function>(original); function && !function->isDeclaration()) {
       defineFunction(cast<Function>(copy), *function);

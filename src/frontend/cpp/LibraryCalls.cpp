@@ -73,6 +73,7 @@ Value *lower(CallInst &call, LibraryCall kind) {
   SmallVector<Value *> operands(call.args());
   switch (kind) {
   case LibraryCall::FortifiedPrintf: return emitPrintf(builder, ArrayRef(operands).drop_front());
+  case LibraryCall::SizedPrintf: operands.erase(operands.begin() + 1); return emitPrintf(builder, operands);
   case LibraryCall::FailedAssert: emitFailedAssert(builder, operands[1], operands[2], operands[0]); break;
   case LibraryCall::FailedLibraryAssert:
     emitFailedAssert(builder, operands[0], operands[1], operands[3]);

@@ -24,6 +24,7 @@ enum class LibraryCall {
   None,
   Printf,
   FortifiedPrintf,
+  SizedPrintf, ///< glibc's fortified overload for Clang, which gets the format's size after the format.
   FailedAssert,
   FailedLibraryAssert,
   Abort,
@@ -40,6 +41,8 @@ inline LibraryCall classifyLibraryCall(llvm::StringRef name) {
   return llvm::StringSwitch<LibraryCall>(name)
       .Case("printf", LibraryCall::Printf)
       .Case("__printf_chk", LibraryCall::FortifiedPrintf)
+      .Cases({"_ZL6printfPKcU17pass_object_size1z", "_ZL6printfPKcU25pass_dynamic_object_size1z"},
+             LibraryCall::SizedPrintf)
       .Case("__assert_fail", LibraryCall::FailedAssert)
       .Case("_ZSt21__glibcxx_assert_failPKciS0_S0_", LibraryCall::FailedLibraryAssert)
       .Cases({"abort", "_ZSt9terminatev", "llvm.trap", "llvm.debugtrap", "llvm.ubsantrap"},

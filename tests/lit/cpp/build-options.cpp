@@ -3,6 +3,7 @@
 // RUN:   -fsanitize=undefined -fsanitize-trap=undefined -march=native %s -o %t %link
 // RUN: %kernels -O1 -fsanitize=address,undefined -c %s -o %t.o
 // RUN: env PICKET_DEVICE=cpu %t | FileCheck %s
+// RUN: %kernels -O1 -D_FORTIFY_SOURCE=2 %s -o %t %link && env PICKET_DEVICE=cpu %t | FileCheck %s
 // CHECK: 14 1.0
 // CHECK-NEXT: aabx
 
