@@ -114,6 +114,7 @@ std::string Offloading::compiler() { return inLlvm("bin/clang"); }
 
 Words Offloading::compilerArguments() {
   // The false path keeps Clang from looking for a toolkit. Full debug information would wrap every region.
+  // glibc 2.41 declares complex numbers of the mode __TC__, which no region can use and the device lacks.
   return {"-fopenmp",
           "--offload-arch=sm_80",
           "-foffload-lto",
@@ -124,6 +125,8 @@ Words Offloading::compilerArguments() {
           "-O0",
           "-Xarch_device",
           "-gline-tables-only",
+          "-Xarch_device",
+          "-D__TC__=__DC__",
           "-Xclang",
           "-disable-O0-optnone",
           "-fno-discard-value-names"};
