@@ -17,6 +17,7 @@ add_test(NAME litmus.advice
   COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/advice.py --picket $<TARGET_FILE:picket_command>)
 add_test(NAME litmus.advice.spirv COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/advice.py --through spirv
   --picket $<TARGET_FILE:picket_command>)
+set_property(TEST litmus.advice.spirv PROPERTY SKIP_RETURN_CODE 77)
 add_test(NAME litmus.fix
   COMMAND ${PICKET_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/fix.py --picket $<TARGET_FILE:picket_command>)
 set_property(TEST litmus.mutation litmus.advice litmus.advice.spirv litmus.fix

@@ -21,7 +21,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from litmus import COMMAND, LOST_THROUGH, launch
+from litmus import COMMAND, LOST_THROUGH, SKIPPED, lacks_compilers, launch
 from litmus_case import Case
 from mutation import mutants
 
@@ -141,6 +141,8 @@ def main() -> int:
         cases, through = pickle.loads(options.launch.read_bytes())
         options.launch.write_text(json.dumps([case.path.stem for case in cases if "error" in launch(case, through)]))
         return 0
+    if lacks_compilers(options.through):
+        return SKIPPED
 
     cases = [case for case in map(Case, sorted(Path(__file__).with_name("cases").glob("*_bug.*"))) if case.causes]
     if options.through:

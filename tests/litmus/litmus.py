@@ -146,6 +146,11 @@ def supervise(options: argparse.Namespace) -> int:
     return int(failures > 0 or not cases or status != int(bool(findings)))
 
 
+def lacks_compilers(through: str | None) -> bool:
+    needed = {None: [], "bitcode": ["clang-15"], "spirv": ["clang-15", "llvm-spirv-15"], "ptx": ["nvcc"]}
+    return not all(map(shutil.which, needed[through]))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=["run", "check"])
@@ -161,7 +166,7 @@ def main() -> int:
             for case in select(options):
                 print(json.dumps([case.path.stem, launch(case, options.through)]), file=record, flush=True)
         return 0
-    if options.through == "ptx" and not shutil.which("nvcc"):
+    if lacks_compilers(options.through):
         return SKIPPED
     if options.optional and subprocess.call([options.picket, "devices"]) != 0:
         return SKIPPED

@@ -1,4 +1,5 @@
 // Built-ins give the same results whether Picket compiles the source or is handed another compiler's module.
+// REQUIRES: clang-15, llvm-spirv-15
 // DEFINE: %{launch} = --device cpu --global 24 --local 12 -a 0=int:range:96 -a 1=uint:zeros:24x64 --print 1
 // RUN: picket run %s %{launch} > %t.expected
 
