@@ -5,7 +5,7 @@
 using namespace nvcuda::wmma;
 
 // The six addresses are two, with constant distances. The sums stay where the loop's barriers keep them.
-// RUN: %{ir} -k tiled | awk -v RS= '/call void @picket_matrices/' | \
+// RUN: %{ir} -k tiled | env -u LD_PRELOAD awk -v RS= '/call void @picket_matrices/' | \
 // RUN:   FileCheck %s --implicit-check-not '{{(load|store) <32|@picket_matrices}}'
 // RUN: env PICKET_DISABLE=matrix-batches %{ir} -k tiled | grep -c 'call void @picket_matrices_8' | grep -x 12
 // CHECK-COUNT-2: store <32 x ptr addrspace(3)>
