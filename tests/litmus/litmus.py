@@ -46,7 +46,7 @@ def renaming(case: Case) -> str:
 
 def as_ptx(case: Case) -> bytes:
     return subprocess.check_output(["nvcc", "-arch=sm_80", "-ptx", "-lineinfo", "-w", renaming(case), case.path,
-                                    "-o", "-"])
+                                    "-o", "-"], env=os.environ | {"LD_PRELOAD": ""})  # A sanitizer crashes it.
 
 
 def build(device: opencl.Device, case: Case, through: str | None) -> Any:

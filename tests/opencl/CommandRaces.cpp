@@ -80,7 +80,11 @@ TEST_F(CommandRaces, commands_that_nothing_follows_are_not_kept) {
       EXPECT_CL(clWaitForEvents(1, &done));
       EXPECT_CL(clReleaseEvent(done));
     }
+#if __GLIBC_PREREQ(2, 33)
     return mallinfo2().uordblks;
+#else
+    return static_cast<size_t>(mallinfo().uordblks);
+#endif
   };
   size_t early = heapAfter(2000);
   EXPECT_LT(heapAfter(cellCount - 2000), early + (1 << 20));

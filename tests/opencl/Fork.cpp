@@ -43,6 +43,7 @@ protected:
     for (cl_int state = CL_QUEUED; state != CL_COMPLETE; std::this_thread::yield())
       if (clGetEventInfo(read, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr) || state < 0)
         return Refused;
+    clReleaseEvent(read);
     return seen == std::vector(count, expected) ? Worked : Wrong;
   }
 
