@@ -84,6 +84,16 @@ struct Library {
     return found == segments.end() ? Stretch()
                                    : Stretch{base + found->p_vaddr, base + found->p_vaddr + found->p_memsz};
   }
+
+  std::map<ElfW(Sxword), Address> tags() const {
+    std::map<ElfW(Sxword), Address> all;
+    for (const auto *entry = reinterpret_cast<const ElfW(Dyn) *>(segment(PT_DYNAMIC).start);
+         entry && entry->d_tag != DT_NULL; ++entry)
+      all[entry->d_tag] = entry->d_un.d_ptr;
+    return all;
+  }
+
+  bool isFilter() const { return tags().contains(DT_FILTER) || tags().contains(DT_AUXILIARY); }
 };
 
 void redirect(const Library &library, Address slot, Address replacement) {
@@ -99,10 +109,7 @@ void redirect(const Library &library, Address slot, Address replacement) {
 }
 
 void intercept(const Library &library) {
-  std::map<ElfW(Sxword), Address> tags;
-  for (const auto *entry = reinterpret_cast<const ElfW(Dyn) *>(library.segment(PT_DYNAMIC).start);
-       entry && entry->d_tag != DT_NULL; ++entry)
-    tags[entry->d_tag] = entry->d_un.d_ptr;
+  std::map<ElfW(Sxword), Address> tags = library.tags();
   if (tags[DT_PLTREL] != DT_RELA)
     return;
   // The dynamic linker makes these absolute, unless the table is read-only.
@@ -128,7 +135,10 @@ std::vector<Library> librariesIfNew() {
         auto &list = *static_cast<std::vector<Library> *>(state);
         if (list.empty() && std::exchange(loadsSeen, loaded->dlpi_adds) == loaded->dlpi_adds)
           return 1;
-        list.push_back({loaded->dlpi_name, loaded->dlpi_addr, {loaded->dlpi_phdr, loaded->dlpi_phnum}});
+        Library library{loaded->dlpi_name, loaded->dlpi_addr, {loaded->dlpi_phdr, loaded->dlpi_phnum}};
+        // Before version 2.32, glibc ends a process that opens one.
+        if (!library.isFilter())
+          list.push_back(std::move(library));
         return 0;
       },
       &all);
