@@ -26,7 +26,9 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests/lit")
 
-path = os.pathsep.join([str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"]])
+llvm = Path(lit_config.params["llvm"])
+# conda-forge keeps the tools for tests apart.
+path = os.pathsep.join(map(str, [build / "bin", llvm, llvm.parent / "libexec/llvm", os.environ["PATH"]]))
 config.environment.update(
     PATH=path,
     OCL_ICD_VENDORS=str(build / "etc/OpenCL/vendors"),
