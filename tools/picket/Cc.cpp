@@ -370,6 +370,8 @@ private:
       append_range(rest, toolkitLinkArguments());
     else
       append_values(rest, "-L" + libraries, "-lpicket", "-Xlinker", "-rpath", "-Xlinker", libraries);
+    // Programs count on nvcc to link these, which before glibc 2.34 are not a part of the C library.
+    append_values(rest, "-lrt", "-lpthread", "-ldl");
     if (offloading) {
       append_range(inputs, offloading->linkDeviceCode(inputs));
       append_range(inputs, rest);
