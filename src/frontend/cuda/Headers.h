@@ -18,7 +18,8 @@ inline constexpr const char *driverPath = "/usr/bin/clang";
 std::string resourceFolder();
 
 /// The `clang -cc1` arguments that find Clang's embedded headers and this machine's C and C++ libraries. The
-/// latter is that of the GCC in `gccFolder`, or else the newest.
+/// latter is that of the GCC in `gccFolder`, or else the newest of the installation that `g++` on the PATH
+/// belongs to.
 std::vector<std::string> systemHeaderArguments(const std::string &gccFolder);
 
 } // namespace picket::frontend::cuda

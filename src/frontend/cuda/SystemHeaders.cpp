@@ -4,6 +4,7 @@
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
+#include <llvm/Support/Program.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 using namespace llvm;
@@ -11,12 +12,21 @@ using namespace llvm;
 namespace picket::frontend::cuda {
 namespace {
 
+/// Clang's driver looks for GCC around its own place first, and then in /usr.
+std::string placeBesideGcc() {
+  SmallString<128> gcc;
+  ErrorOr<std::string> found = sys::findProgramByName("g++");
+  if (!found || sys::fs::real_path(*found, gcc))
+    return driverPath;
+  return (sys::path::parent_path(gcc) + "/clang").str();
+}
+
 /// Clang's driver knows where each distribution keeps its headers. It starts no program to find out.
 std::vector<std::string> askDriver(const std::string &gccFolder) {
   clang::DiagnosticOptions options;
   clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options,
                                        new clang::IgnoringDiagConsumer);
-  clang::driver::Driver driver(driverPath, hostTriple, diagnostics);
+  clang::driver::Driver driver(gccFolder.empty() ? placeBesideGcc() : driverPath, hostTriple, diagnostics);
   std::vector<const char *> words = {
       "clang++", "--driver-mode=g++", "--no-default-config", "-nobuiltininc", "-fsyntax-only", "-xc++", "-"};
   std::string choice = "--gcc-install-dir=" + gccFolder;
