@@ -8,6 +8,13 @@ install(FILES docs/picket.1 DESTINATION share/man/man1)
 install(FILES README.md NOTICES.md DESTINATION share/doc/picket OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/picket PATTERN *.1 EXCLUDE)
 
+# A system need not have the SLEEF that conda-forge's packages bring.
+if(PICKET_CONDA)
+  file(GLOB sleef ${PICKET_SLEEF}.*)
+  install(FILES ${sleef} DESTINATION lib)
+  set_property(TARGET picket PROPERTY INSTALL_RPATH $ORIGIN)
+endif()
+
 # The terms of what is linked in, as its packages record them.
 if(PICKET_CONDA)
   foreach(package llvmdev clangdev cli11 spirv-headers opencl-headers sleef zlib zstd-static)

@@ -28,8 +28,8 @@ def keep_one_library(package: Path) -> None:
 
 def lay_out(prefix: Path, tree: Path) -> None:
     package, python = tree / "picket", prefix / "lib/picket/python"
-    # The ICD file holds the prefix's full path.
-    shutil.copytree(prefix, package, ignore=lambda folder, _: ["etc"] if Path(folder) == prefix else [])
+    shutil.copytree(prefix, package, ignore=shutil.ignore_patterns("libsleef.so*"))  # auditwheel adds a renamed one.
+    shutil.rmtree(package / "etc")  # The ICD file holds the prefix's full path.
     keep_one_library(package)
     shutil.copytree(python / "picket", package, dirs_exist_ok=True)
     shutil.copy(ROOT / "python/_picket_pyopencl.py", tree)
