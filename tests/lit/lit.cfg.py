@@ -57,6 +57,8 @@ if Path("/usr/lib/llvm-19/lib/libomptarget.so").exists() and shutil.which("opt-1
     config.available_features.add("llvm-offloading")
 if shutil.which("x86_64-linux-gnu-accel-nvptx-none-gcc-12"):
     config.available_features.add("gcc-offloading")
+if (llvm.parent / "conda-meta").exists():
+    config.available_features.add("conda")  # Its compilers see only glibc 2.28, and none of the system's packages.
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("gpu")
 config.available_features.update({"avx2", "avx512f"} & set(Path("/proc/cpuinfo").read_text().split()))
