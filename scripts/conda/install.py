@@ -1,6 +1,7 @@
 """usage: install.py LIST PREFIX. Makes PREFIX hold the conda-forge packages in LIST, and what they need."""
 
 import asyncio
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -21,3 +22,4 @@ async def install(listing: Path, prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(*map(Path, sys.argv[1:])))
+    os._exit(0)  # rattler's threads may still use the interpreter, and crash if it shuts down.
