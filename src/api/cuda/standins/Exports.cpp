@@ -20,9 +20,7 @@ Call driverFunction(const char *symbol, int (*refuse)()) {
   ;                                                                                                          \
   static const picket::cudart::Call targetOf##symbol = __VA_ARGS__;                                          \
   void jumpTo##symbol() __asm__("picket_" #symbol);                                                          \
-  __attribute__((no_sanitize("function"))) void jumpTo##symbol() {                                           \
-    [[clang::musttail]] return targetOf##symbol();                                                           \
-  }
+  void jumpTo##symbol() { [[clang::musttail]] return targetOf##symbol(); }
 #define PICKET_DEFINE_PER_THREAD(name)                                                                       \
   PICKET_JUMP(name##_ptsz, reinterpret_cast<picket::cudart::Call>(picket::cudart::onThreadStream<name>(name)))
 #define PICKET_DEFINE_DRIVER(symbol)                                                                         \
