@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 
 target, *files = sys.argv[1:]
 for file in files:
@@ -10,4 +11,6 @@ for file in files:
     _, *modules = subprocess.check_output(command, text=True).split(".version")
     assert modules, f"{file} has no kernel"
     for module in modules:
-        subprocess.run(["ptxas", "-O0", "-arch=sm_90", "-o", os.devnull, "-ias", ".version" + module], check=True)
+        with tempfile.NamedTemporaryFile("w", suffix=".ptx") as ptx:
+            print(".version" + module, file=ptx, flush=True)
+            subprocess.run(["ptxas", "-O0", "-arch=sm_90", "-o", os.devnull, ptx.name], check=True)
