@@ -10,14 +10,18 @@ using llvm::formatv;
 using llvm::StringRef;
 
 namespace picket::check {
+namespace {
+
+bool liesIn(const Site &site, StringRef folder) {
+  return site.point->file && StringRef(site.point->file->name).contains(folder);
+}
+
+} // namespace
 
 bool isMeantByRuntime(const Race &race, const KernelMap &map) {
   if (!ir::isDirectiveBased(map.language))
     return false;
-  auto isIn = [&](Record access, StringRef folder) {
-    const SourceFile *file = map.sites[access.site()].point->file;
-    return file && StringRef(file->name).contains(folder);
-  };
+  auto isIn = [&](Record access, StringRef folder) { return liesIn(map.sites[access.site()], folder); };
   // The loop of an `omp atomic` starts with a plain read. For a small or a large type GCC calls a library.
   auto guesses = [&](Record read, Record update) {
     return !read.access().writes() && isIn(update, "/libatomic/");
@@ -32,6 +36,10 @@ bool isMeantByRuntime(const Race &race, const KernelMap &map) {
 bool isMeantByRuntime(const Finding &finding, const KernelMap &map) {
   return ir::isDirectiveBased(map.language) && finding.kind == Kind::UninitializedRead &&
          !finding.locations.empty() && StringRef(finding.locations.front().file).contains("/libatomic/");
+}
+
+bool isStoreOfLibgomp(SiteId site, const KernelMap &map) {
+  return ir::isDirectiveBased(map.language) && liesIn(map.sites[site], "/libgomp/");
 }
 
 bool isOutlined(const SourcePoint &point) {

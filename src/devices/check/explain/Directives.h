@@ -12,6 +12,8 @@ namespace picket::check {
 bool isMeantByRuntime(const Race &race, const KernelMap &map);
 /// The same for another finding.
 bool isMeantByRuntime(const Finding &finding, const KernelMap &map);
+/// Whether libgomp makes the store. It copies a task's arguments whole, with the bounds that it sets later.
+bool isStoreOfLibgomp(SiteId site, const KernelMap &map);
 
 /// Whether a compiler or its runtime has made the function, so that the calls which lead there say nothing.
 bool isOutlined(const SourcePoint &point);

@@ -172,6 +172,8 @@ bool Findings::mayInitialize(Record access) const {
 
 void Findings::unwrittenUse(ItemId item, SiteId site, Use use, Origin origin,
                             std::span<const std::byte> stored) {
+  if (use == Use::GlobalStore && isStoreOfLibgomp(site, launch.map))
+    return;
   SiteId load = siteOf(origin);
   Finding *finding = meet(Kind::UninitializedRead, site, load);
   if (!finding)
