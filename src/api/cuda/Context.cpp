@@ -20,8 +20,6 @@ struct Level {
 };
 thread_local Level stack;
 
-std::atomic<bool> waitsAfterEachCommand = false;
-
 /// The contexts that are not primary.
 struct Created {
   std::mutex mutex;
@@ -298,4 +296,4 @@ void Context::reset() {
 } // namespace picket::cudart
 
 /// For a PyTorch extension, whose host reads and frees tensors as if it were working on the stream.
-extern "C" void picketCudaWaitAfterEachCommand() { picket::cudart::waitsAfterEachCommand = true; }
+extern "C" void picketCudaWaitAfterEachCommand() { picket::cudart::Context::waitsAfterEachCommand = true; }

@@ -89,6 +89,8 @@ public:
   /// The same, and forgets the streams.
   void reset();
 
+  static inline std::atomic<bool> waitsAfterEachCommand = false;
+
   runtime::Device &device;
   const int number;
   std::atomic<unsigned> flags = 0;
@@ -128,9 +130,5 @@ inline constinit std::atomic<Recorder *> recorder = nullptr;
 
 /// Throws if the handle is not a live stream, or if its device has failed.
 StreamPtr findStream(cudaStream_t handle);
-
-/// The result ends once the function has returned.
-runtime::EventPtr enqueueHostFunction(const StreamPtr &stream, cudaHostNodeParams call,
-                                      std::vector<runtime::EventPtr> after, Order order);
 
 } // namespace picket::cudart

@@ -1,8 +1,6 @@
 #include "api/cuda/Context.h"
 #include "api/cuda/Handles.h"
 #include "api/cuda/ThreadStream.h"
-#include "api/cuda/graphs/Capture.h"
-#include "support/Fork.h"
 
 using namespace picket;
 using namespace picket::cudart;
@@ -17,19 +15,6 @@ Handles<cudaStream_t, Stream> &streams() {
   return *handles;
 }
 
-/// The callback gets a thread of its own, so that it may block until the caller has gone on.
-runtime::EventPtr enqueueCallback(const StreamPtr &stream, std::function<void(cudaError_t)> callback,
-                                  std::vector<runtime::EventPtr> after = {}, Order order = Order::InStream) {
-  runtime::EventPtr reached =
-      stream->context.enqueue(*stream, {.after = std::move(after), .awaited = true}, order);
-  auto returned = std::make_shared<runtime::Event>(stream->context.device.observer());
-  std::thread([=, busy = forks::Busy(), callback = std::move(callback)] {
-    callback(guarded([&] { stream->context.wait(*stream, reached); }));
-    returned->finish();
-  }).detach();
-  return stream->context.enqueue(*stream, {.after = {reached, returned}}, order);
-}
-
 } // namespace
 
 StreamPtr picket::cudart::findStream(cudaStream_t handle) {
@@ -40,15 +25,6 @@ StreamPtr picket::cudart::findStream(cudaStream_t handle) {
   StreamPtr stream = streams().find(handle);
   stream->context.throwIfFailed();
   return stream;
-}
-
-runtime::EventPtr picket::cudart::enqueueHostFunction(const StreamPtr &stream, cudaHostNodeParams call,
-                                                      std::vector<runtime::EventPtr> after, Order order) {
-  auto callUnlessFailed = [=](cudaError_t status) {
-    if (status == cudaSuccess)
-      call.fn(call.userData);
-  };
-  return enqueueCallback(stream, callUnlessFailed, std::move(after), order);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *stream) {
@@ -109,23 +85,5 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     StreamPtr found = findStream(stream);
     require(found->context.isIdle(*found), cudaErrorNotReady);
     found->context.wait(*found, nullptr);
-  });
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned flags) {
-  return guarded([&] {
-    require(callback && flags == 0);
-    enqueueCallback(findStream(stream), [=](cudaError_t status) { callback(stream, status, data); });
-  });
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-  return guarded([&] {
-    require(function);
-    if (StreamPtr found = findStream(stream); isCapturing(*found))
-      capture(*found, cudaGraphNodeParams{.type = cudaGraphNodeTypeHost, .host = {function, data}});
-    else
-      enqueueHostFunction(found, {function, data}, {}, Order::InStream);
   });
 }

@@ -5,6 +5,7 @@
 
 #include "api/cuda/Events.h"
 #include "api/cuda/Handles.h"
+#include "api/cuda/HostFunctions.h"
 #include "api/cuda/graphs/Capture.h"
 #include "api/cuda/graphs/Graph.h"
 #include "api/cuda/graphs/GraphMemory.h"
@@ -41,8 +42,9 @@ public:
 private:
   void plan(Graph &part);
   void checkLaunch(const Stream &stream) const;
-  void enqueue(const Graph &part, const StreamPtr &stream, const Events &first, Events &all);
-  runtime::EventPtr enqueue(const Node &node, const StreamPtr &stream, Events after);
+  void enqueue(const Graph &part, const StreamPtr &stream, const Gate &gate, const Events &first,
+               Events &all);
+  runtime::EventPtr enqueue(const Node &node, const StreamPtr &stream, const Gate &gate, Events after);
 
   llvm::DenseMap<const Graph *, std::vector<Node *>> orders; ///< With those of child graphs.
   llvm::DenseMap<cudaGraphNode_t, Node *> byOriginal;
@@ -77,30 +79,34 @@ void Executable::checkLaunch(const Stream &stream) const {
 }
 
 /// `first` is what the nodes without dependencies follow. `all` gets the events of the nodes.
-void Executable::enqueue(const Graph &part, const StreamPtr &stream, const Events &first, Events &all) {
+void Executable::enqueue(const Graph &part, const StreamPtr &stream, const Gate &gate, const Events &first,
+                         Events &all) {
   bool showsEdges = stream->queue.isObserved();
   llvm::DenseMap<const Node *, runtime::EventPtr> ends;
   for (const Node *each : orders.at(&part)) {
     if (!showsEdges) {
-      enqueue(*each, stream, {});
+      enqueue(*each, stream, gate, {});
       continue;
     }
     Events after = each->dependencies.empty() ? first : Events();
     for (const Node *dependency : each->dependencies)
       after.push_back(ends.at(dependency));
-    ends[each] = all.emplace_back(enqueue(*each, stream, std::move(after)));
+    ends[each] = all.emplace_back(enqueue(*each, stream, gate, std::move(after)));
   }
 }
 
-runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream, Events after) {
+runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream, const Gate &gate,
+                                      Events after) {
   const Step &step = node.step;
   runtime::Command command{.work = node.isEnabled ? step.work : runtime::Work(), .after = std::move(after)};
   if (const auto *launch = std::get_if<runtime::LaunchWork>(&command.work))
     hostHasCopies |= !launch->mirrored.empty();
   switch (step.type()) {
   case cudaGraphNodeTypeHost:
-    return enqueueHostFunction(stream, step.parameters.host, std::move(command.after), Order::AsBranch);
-  case cudaGraphNodeTypeGraph: enqueue(*step.child, stream, Events(command.after), command.after); break;
+    return enqueueHostFunction(stream, step.parameters.host, gate, std::move(command.after), Order::AsBranch);
+  case cudaGraphNodeTypeGraph:
+    enqueue(*step.child, stream, gate, Events(command.after), command.after);
+    break;
   case cudaGraphNodeTypeWaitEvent:
     if (runtime::EventPtr point = step.event->latest().point)
       command.after.push_back(std::move(point));
@@ -121,6 +127,7 @@ runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream,
 
 void Executable::launch(const StreamPtr &stream) {
   Context &context = stream->context;
+  std::optional<Gate> gate(std::in_place);
   std::unique_lock lock(mutex);
   checkLaunch(*stream);
   runtime::Command start; // Launches of one graph never overlap.
@@ -129,13 +136,14 @@ void Executable::launch(const StreamPtr &stream) {
   context.enqueue(*stream, std::move(start));
   hostHasCopies = false;
   Events unused;
-  enqueue(*graph, stream, {}, unused);
+  enqueue(*graph, stream, *gate, {}, unused);
   runtime::EventPtr end = lastLaunch = context.enqueue(*stream, {});
   for (const Graph *part : llvm::make_first_range(orders))
     if (!part->userObjects.empty())
       end->whenReached(runtime::Event::Status::Complete, [kept = part->userObjects] {});
   bool mustWait = hostHasCopies;
   lock.unlock();
+  gate.reset();
   if (mustWait)
     context.wait(*stream, end);
 }
