@@ -27,8 +27,9 @@ void tagVariables(Function &function) {
     instruction.dropDbgRecords();
 }
 
-/// Wraps the loads that may come before any store, so that a finding can name them.
-void markReads(AllocaInst &variable, const DominatorTree &dominators) {
+/// Adds the loads that may come before any store.
+void findEarlyReads(AllocaInst &variable, const DominatorTree &dominators,
+                    SmallVectorImpl<LoadInst *> &loads) {
   SmallVector<User *> stores(variable.users());
   erase_if(stores, [](const User *user) { return !isa<StoreInst>(user); });
   // The initializer comes first, and settles most loads at once.
@@ -37,12 +38,23 @@ void markReads(AllocaInst &variable, const DominatorTree &dominators) {
   });
   for (User *user : variable.users()) {
     auto *load = dyn_cast<LoadInst>(user);
-    if (!load || load->getType()->isPtrOrPtrVectorTy() ||
-        any_of(stores, [&](User *store) { return dominators.dominates(cast<Instruction>(store), load); }))
-      continue;
+    if (load && !load->getType()->isPtrOrPtrVectorTy() &&
+        none_of(stores, [&](User *store) { return dominators.dominates(cast<Instruction>(store), load); }))
+      loads.push_back(load);
+  }
+}
+
+/// Wraps those loads, so that a finding can name them. All are found first, since LLVM numbers a block anew
+/// for the first question of order after each insertion.
+void markReads(Function &function) {
+  DominatorTree dominators(function);
+  SmallVector<LoadInst *> loads;
+  for (AllocaInst *variable : ir::collect<AllocaInst>(function))
+    findEarlyReads(*variable, dominators, loads);
+  for (LoadInst *load : loads) {
     auto *read = new FreezeInst(load, "", std::next(load->getIterator()));
     read->copyMetadata(*load, {LLVMContext::MD_dbg});
-    read->setMetadata(variableTag, variable.getMetadata(variableTag));
+    read->setMetadata(variableTag, cast<AllocaInst>(load->getPointerOperand())->getMetadata(variableTag));
     load->replaceUsesWithIf(read, [&](Use &use) { return use.getUser() != read; });
   }
 }
@@ -76,9 +88,7 @@ void markUnwritten(AllocaInst &variable, Instruction *birth) {
 }
 
 void markVariables(Function &function) {
-  DominatorTree dominators(function);
   for (AllocaInst *variable : ir::collect<AllocaInst>(function)) {
-    markReads(*variable, dominators);
     bool hasLifetime = false;
     for (User *user : to_vector(variable->users()))
       if (auto *mark = dyn_cast<LifetimeIntrinsic>(user)) {
@@ -146,6 +156,7 @@ void splitAggregates(Function &function, bool sparesArrays) {
 
 void promoteVariables(Function &function) {
   tagVariables(function);
+  markReads(function);
   markVariables(function);
   promoteScalars(function);
   excusePadding(function);
