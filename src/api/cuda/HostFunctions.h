@@ -5,21 +5,21 @@
 
 namespace picket::cudart {
 
-/// Holds back the host functions of one call until all of the call's commands are in the stream, which is
-/// when this is destroyed. A host function may tell another thread to wait for the stream, or to destroy it.
+/// Holds back the host functions of one call until all of the call's commands are in the stream. A host
+/// function may tell another thread to wait for the stream, or to destroy it.
 class Gate {
 public:
-  Gate();
+  ~Gate() { open(); }
 
-  std::shared_future<void> opening() const { return future; }
+  std::future<void> opening();
+  void open();
 
 private:
-  std::promise<void> promise;
-  std::shared_future<void> future = promise.get_future();
+  std::vector<std::promise<void>> held;
 };
 
 /// The result ends once the function has returned.
-runtime::EventPtr enqueueHostFunction(const StreamPtr &stream, cudaHostNodeParams call, const Gate &gate,
+runtime::EventPtr enqueueHostFunction(const StreamPtr &stream, cudaHostNodeParams call, Gate &gate,
                                       std::vector<runtime::EventPtr> after, Order order);
 
 } // namespace picket::cudart

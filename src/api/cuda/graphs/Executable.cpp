@@ -42,9 +42,8 @@ public:
 private:
   void plan(Graph &part);
   void checkLaunch(const Stream &stream) const;
-  void enqueue(const Graph &part, const StreamPtr &stream, const Gate &gate, const Events &first,
-               Events &all);
-  runtime::EventPtr enqueue(const Node &node, const StreamPtr &stream, const Gate &gate, Events after);
+  void enqueue(const Graph &part, const StreamPtr &stream, Gate &gate, const Events &first, Events &all);
+  runtime::EventPtr enqueue(const Node &node, const StreamPtr &stream, Gate &gate, Events after);
 
   llvm::DenseMap<const Graph *, std::vector<Node *>> orders; ///< With those of child graphs.
   llvm::DenseMap<cudaGraphNode_t, Node *> byOriginal;
@@ -79,7 +78,7 @@ void Executable::checkLaunch(const Stream &stream) const {
 }
 
 /// `first` is what the nodes without dependencies follow. `all` gets the events of the nodes.
-void Executable::enqueue(const Graph &part, const StreamPtr &stream, const Gate &gate, const Events &first,
+void Executable::enqueue(const Graph &part, const StreamPtr &stream, Gate &gate, const Events &first,
                          Events &all) {
   bool showsEdges = stream->queue.isObserved();
   llvm::DenseMap<const Node *, runtime::EventPtr> ends;
@@ -95,8 +94,7 @@ void Executable::enqueue(const Graph &part, const StreamPtr &stream, const Gate 
   }
 }
 
-runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream, const Gate &gate,
-                                      Events after) {
+runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream, Gate &gate, Events after) {
   const Step &step = node.step;
   runtime::Command command{.work = node.isEnabled ? step.work : runtime::Work(), .after = std::move(after)};
   if (const auto *launch = std::get_if<runtime::LaunchWork>(&command.work))
@@ -127,7 +125,7 @@ runtime::EventPtr Executable::enqueue(const Node &node, const StreamPtr &stream,
 
 void Executable::launch(const StreamPtr &stream) {
   Context &context = stream->context;
-  std::optional<Gate> gate(std::in_place);
+  Gate gate;
   std::unique_lock lock(mutex);
   checkLaunch(*stream);
   runtime::Command start; // Launches of one graph never overlap.
@@ -136,14 +134,14 @@ void Executable::launch(const StreamPtr &stream) {
   context.enqueue(*stream, std::move(start));
   hostHasCopies = false;
   Events unused;
-  enqueue(*graph, stream, *gate, {}, unused);
+  enqueue(*graph, stream, gate, {}, unused);
   runtime::EventPtr end = lastLaunch = context.enqueue(*stream, {});
   for (const Graph *part : llvm::make_first_range(orders))
     if (!part->userObjects.empty())
       end->whenReached(runtime::Event::Status::Complete, [kept = part->userObjects] {});
   bool mustWait = hostHasCopies;
   lock.unlock();
-  gate.reset();
+  gate.open();
   if (mustWait)
     context.wait(*stream, end);
 }
