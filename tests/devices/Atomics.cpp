@@ -1,5 +1,8 @@
 #include "harness/DeviceTest.h"
 
+#include <bit>
+#include <cmath>
+
 namespace picket::test {
 namespace {
 
@@ -86,6 +89,46 @@ DEVICE_TEST(atomics_return_each_old_value_once) {
     for (int value = 0; value <= items; ++value)
       ASSERT_EQ(seen[value], value);
   }
+}
+
+DEVICE_TEST(atomic_additions_of_floats_keep_subnormal_numbers) {
+  std::vector<float> starts, addends;
+  std::vector<float> values{0, 1};
+  for (int exponent : {-149, -127, -126, -125, -103, -102, -101, -100, -99})
+    for (float power = std::ldexp(1.0F, exponent);
+         float value : {std::nextafter(power, 0.0F), power, std::nextafter(power, 1.0F)})
+      values.insert(values.end(), {value, -value});
+  for (float start : values)
+    for (float addend : values) {
+      starts.push_back(start);
+      addends.push_back(addend);
+    }
+  for (std::string call :
+       {"atomic_fetch_add(p, x)", "atomic_fetch_sub_explicit(p, -x, memory_order_relaxed)"}) {
+    Buffer<float> sums(device, starts), found(device, addends);
+    device
+        .build("kernel void k(global atomic_float *p, global float *io) {"
+               "p += get_global_id(0); io += get_global_id(0); float x = *io; *io = " +
+                   call + "; }",
+               "-cl-std=CL3.0")
+        .run(Global(starts.size()), Group(values.size()), sums, found);
+    EXPECT_EQ(found.read(), starts) << call;
+    std::vector<float> got = sums.read();
+    for (size_t i = 0; i < got.size(); ++i)
+      ASSERT_EQ(std::bit_cast<uint32_t>(got[i]), std::bit_cast<uint32_t>(starts[i] + addends[i]))
+          << call << " of " << starts[i] << " and " << addends[i];
+  }
+}
+
+DEVICE_TEST(contended_additions_of_subnormal_numbers_lose_nothing) {
+  Buffer<int> bits(device, 1, 0);
+  device
+      .build(R"(kernel void k(global atomic_float *sum) {
+        atomic_fetch_add_explicit(sum, as_float((int)get_global_id(0) % 3), memory_order_relaxed);
+      })",
+             "-cl-std=CL3.0")
+      .run(Global(items), Group(100), bits);
+  EXPECT_EQ(bits.read()[0], items);
 }
 
 DEVICE_TEST(wrapping_counters_wrap) {

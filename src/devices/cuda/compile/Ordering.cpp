@@ -8,7 +8,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
@@ -132,7 +134,8 @@ Value *emitCompareExchange(IRBuilderBase &builder, AtomicOrdering order, Scope s
                   scope, pointer, {expected, desired});
 }
 
-/// The first guess is 0, and a wrong one costs no more than a load would.
+/// The first guess is 0, and a wrong one costs no more than a load would. A relaxed update is also done once
+/// it finds a value that it would not change, so those that add zero do not contend.
 Value *emitRetryLoop(AtomicRMWInst &update, Scope scope) {
   BasicBlock *before = update.getParent();
   BasicBlock *loop = before->splitBasicBlock(&update, "retry");
@@ -140,12 +143,17 @@ Value *emitRetryLoop(AtomicRMWInst &update, Scope scope) {
   loop->getTerminator()->eraseFromParent();
   IRBuilder<> builder(loop);
   PHINode *guess = builder.CreatePHI(builder.getIntNTy(update.getType()->getScalarSizeInBits()), 2);
-  Value *old = builder.CreateBitCast(guess, update.getType());
-  Value *desired =
-      toBits(builder, buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()));
-  Value *found =
-      emitCompareExchange(builder, update.getOrdering(), scope, update.getPointerOperand(), guess, desired);
-  builder.CreateCondBr(builder.CreateICmpEQ(found, guess), after, loop);
+  auto updated = [&](Value *bits) {
+    Value *old = builder.CreateBitCast(bits, update.getType());
+    return toBits(builder, buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand()));
+  };
+  Value *found = emitCompareExchange(builder, update.getOrdering(), scope, update.getPointerOperand(), guess,
+                                     updated(guess));
+  Value *isDone = builder.CreateICmpEQ(found, guess);
+  if (update.getOrdering() == AtomicOrdering::Monotonic)
+    isDone = builder.CreateOr(isDone, builder.CreateICmpEQ(found, updated(found)));
+  Value *old = builder.CreateBitCast(found, update.getType());
+  builder.CreateCondBr(isDone, after, loop);
   guess->addIncoming(Constant::getNullValue(guess->getType()), before);
   guess->addIncoming(found, loop);
   return old;
@@ -164,6 +172,30 @@ Value *emitUpdate(AtomicRMWInst &update, Scope scope) {
   Value *old = emitAtom(builder, instruction, update.getOrdering(), scope, update.getPointerOperand(),
                         toBits(builder, operand));
   return builder.CreateBitCast(old, update.getType());
+}
+
+bool flushesSubnormals(const AtomicRMWInst &update) {
+  return updateInstruction(update) == "add.f32" && update.getPointerAddressSpace() != LocalSpace;
+}
+
+/// Flushing makes no difference to an addend of at least 2^-100: a subnormal number is too small to change
+/// it, and a sum that cancels is a multiple of 2^-124. So only smaller ones need the loop.
+Value *emitExactAddition(AtomicRMWInst &update, Scope scope) {
+  IRBuilder<> builder(&update);
+  Value *isTiny = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
+                                        ConstantFP::get(update.getType(), 0x1p-100));
+  Instruction *tinyEnd = nullptr, *usualEnd = nullptr;
+  SplitBlockAndInsertIfThenElse(isTiny, update.getIterator(), &tinyEnd, &usualEnd,
+                                MDBuilder(update.getContext()).createUnlikelyBranchWeights());
+  PHINode *old = PHINode::Create(update.getType(), 2, "", update.getIterator());
+  for (Instruction *end : {tinyEnd, usualEnd}) {
+    auto *copy = cast<AtomicRMWInst>(update.clone());
+    copy->insertBefore(end->getIterator());
+    Value *found = end == tinyEnd ? emitRetryLoop(*copy, scope) : emitUpdate(*copy, scope);
+    old->addIncoming(found, end->getParent());
+    copy->eraseFromParent();
+  }
+  return old;
 }
 
 Value *emitExchange(AtomicCmpXchgInst &exchange, Scope scope) {
@@ -187,7 +219,7 @@ void makePlain(Instruction &atomic) {
     cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
 }
 
-void lowerAtomic(Instruction &atomic) {
+void lowerAtomic(Instruction &atomic, bool keepsSubnormals) {
   Value *pointer = atomic.getOperand(isa<StoreInst>(atomic) ? 1 : 0);
   if (isa<AllocaInst>(getUnderlyingObject(pointer))) {
     makePlain(atomic);
@@ -200,7 +232,9 @@ void lowerAtomic(Instruction &atomic) {
   }
   auto *update = dyn_cast<AtomicRMWInst>(&atomic);
   auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic);
-  atomic.replaceAllUsesWith(update     ? emitUpdate(*update, scope)
+  bool needsCare = update && keepsSubnormals && flushesSubnormals(*update);
+  atomic.replaceAllUsesWith(needsCare  ? emitExactAddition(*update, scope)
+                            : update   ? emitUpdate(*update, scope)
                             : exchange ? emitExchange(*exchange, scope)
                                        : emitWideLoadOrStore(atomic, scope));
   atomic.eraseFromParent();
@@ -244,11 +278,13 @@ void lowerBarriersAndFences(Function &entry, bool warpsStayAligned) {
   }
 }
 
-void lowerAtomics(Function &entry) {
+void lowerAtomics(Function &entry, Language language) {
+  bool keepsSubnormals =
+      !isForCuda(language) && !entry.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
   widenByteAtomics(entry);
   for (Instruction *instruction : collect<Instruction>(entry))
     if (instruction->isAtomic() && !isa<FenceInst>(instruction))
-      lowerAtomic(*instruction);
+      lowerAtomic(*instruction, keepsSubnormals);
 }
 
 } // namespace picket::cuda

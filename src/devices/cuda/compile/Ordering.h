@@ -1,4 +1,5 @@
 #pragma once
+#include "ir/Rules.h"
 
 namespace llvm {
 class Function;
@@ -14,7 +15,8 @@ void fenceBarriers(llvm::Function &entry);
 void lowerBarriersAndFences(llvm::Function &entry, bool warpsStayAligned);
 
 /// Gives LLVM's atomic instructions PTX's scopes. Read-modify-writes become inline PTX, because LLVM drops
-/// their order and scope. Address spaces should be inferred first.
-void lowerAtomics(llvm::Function &entry);
+/// their order and scope. Address spaces should be inferred first. Only languages that are meant for NVIDIA's
+/// GPUs allow the addition of a `float` to flush subnormal numbers, as the hardware's does.
+void lowerAtomics(llvm::Function &entry, ir::Language language);
 
 } // namespace picket::cuda
