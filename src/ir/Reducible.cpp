@@ -22,6 +22,7 @@
 #include "ir/Reducible.h"
 
 #include "ir/Demotion.h"
+#include "ir/Masks.h"
 #include "ir/Operations.h"
 #include "ir/Passes.h"
 
@@ -67,8 +68,8 @@ SmallVector<BasicBlock *> isolateEdges(Function &function,
 }
 
 /// Who must all come to a meeting, from the most to the fewest. A mask that is computed may name the whole
-/// sub-group, and mostly does.
-enum class Breadth { Group, SubGroup, ComputedMask, SomeLanes };
+/// sub-group, and mostly does, unless it is made of the lanes that happen to be there.
+enum class Breadth { Group, SubGroup, ComputedMask, SomeLanes, PresentLanes };
 
 std::optional<Breadth> breadthOf(const Instruction &instruction) {
   auto classify = [](const auto *call) -> std::optional<Breadth> {
@@ -76,6 +77,8 @@ std::optional<Breadth> breadthOf(const Instruction &instruction) {
       return std::nullopt;
     if (call->who() != Who::MaskedLanes)
       return isWorkGroup(call->who()) ? Breadth::Group : Breadth::SubGroup;
+    if (ballotBehind(*call->mask()))
+      return Breadth::PresentLanes;
     const auto *mask = dyn_cast<ConstantInt>(call->mask());
     return !mask ? Breadth::ComputedMask : mask->isMinusOne() ? Breadth::SubGroup : Breadth::SomeLanes;
   };
@@ -88,7 +91,8 @@ std::optional<Breadth> breadthOf(const Instruction &instruction) {
 DenseMap<BasicBlock *, BasicBlock *> findMeetingPlaces(Function &function, const Cycle &cycle) {
   LoopInfo loops{DominatorTree(function)};
   DenseMap<BasicBlock *, BasicBlock *> places;
-  for (Breadth breadth : {Breadth::Group, Breadth::SubGroup, Breadth::ComputedMask, Breadth::SomeLanes}) {
+  for (Breadth breadth : {Breadth::Group, Breadth::SubGroup, Breadth::ComputedMask, Breadth::SomeLanes,
+                          Breadth::PresentLanes}) {
     for (BasicBlock *block : cycle.blocks()) {
       if (none_of(*block, [&](const Instruction &each) { return breadthOf(each) == breadth; }))
         continue;

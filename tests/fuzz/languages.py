@@ -272,9 +272,11 @@ uint width = min(32u, size - lid / 32 * 32), warp = ~0u >> (32 - width);
 
     def collectives(self, level: Level) -> list[str]:
         op, kind = self.rng.choice(COMBINERS), self.rng.choice(["uint", "int"])
-        forms = ["h += __activemask();", "h ^= __ballot_sync(__activemask(), @ & 2);",
-                 f"v2 = __reduce_{op}_sync(__activemask(), ({kind})@);",
-                 "v1 = __shfl_sync(__activemask(), @, __ffs(__activemask()) - 1);"]  # fmt: skip
+        # `__activemask()` may name any lanes, so no result rests on which. A ballot names all that reach it.
+        lanes = "__ballot(in[0] != in[1])"
+        forms = [f"h += {lanes};", "h ^= __ballot_sync(__activemask(), @ & 2) >> lid % 32 & 1;",
+                 f"v2 = __reduce_{op}_sync({lanes}, ({kind})@);",
+                 f"v1 = __shfl_sync({lanes}, @, __ffs({lanes}) - 1);"]  # fmt: skip
         if level == Level.GROUP:
             forms += ["g0 += __syncthreads_count(@ & 1);", "g1 += __syncthreads_or(@ % 64 == 3) ? 5 : 9;",
                       "g1 += __syncthreads_and(@ % 64) ? 2 : 7;"]  # fmt: skip

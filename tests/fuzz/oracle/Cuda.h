@@ -55,6 +55,7 @@ inline int __syncthreads_or(int x, LINE) { return __syncthreads_count(x, line) !
 inline int __syncthreads_and(int x, LINE) { return __syncthreads_count(!x, line) == 0; }
 
 inline uint __activemask(LINE) { return lanesWith(meet(Who::ActiveLanes, line), 0); }
+inline uint __ballot(int x, LINE) { return lanesWith(meet(Who::ActiveLanes, line, x != 0), 1); }
 inline void __syncwarp(uint mask, LINE) { meet(Who::MaskedLanes, line, 0, mask); }
 inline uint __match_any_sync(uint mask, uint x, LINE) {
   return lanesWith(meet(Who::MaskedLanes, line, x, mask), x);

@@ -1,6 +1,6 @@
 #include "devices/cpu/compile/Meetings.h"
 
-#include "devices/cpu/compile/Partings.h"
+#include "ir/Masks.h"
 #include "ir/Operations.h"
 
 #include <llvm/IR/PatternMatch.h>
@@ -105,7 +105,7 @@ Pause pauseAtCountedBarrier(ir::CountedBarrierCall &call, const GroupGeometry &g
 
 Pause pauseForMeeting(Instruction &call, const GroupGeometry &geometry) {
   IRBuilder<> builder(&call);
-  Value *mask = maskOf(call);
+  Value *mask = ir::maskOf(call);
   Instruction *together = nullptr;
   Instruction *apart = nullptr;
   SplitBlockAndInsertIfThenElse(emitAllAreHere(builder, mask, geometry), call.getIterator(), &together,

@@ -13,6 +13,7 @@
 #include "devices/cpu/compile/Partings.h"
 
 #include "devices/cpu/compile/SegmentDivergence.h"
+#include "ir/Masks.h"
 #include "ir/Operations.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -78,13 +79,6 @@ bool keepsTogether(const ControlTree &tree, const ControlTree::Node &branch,
 
 } // namespace
 
-Value *maskOf(const Instruction &instruction) {
-  if (const auto *barrier = dyn_cast<ir::BarrierCall>(&instruction))
-    return ir::rowOf(barrier->who()).hasMask ? barrier->mask() : nullptr;
-  const auto *collective = dyn_cast<ir::CollectiveCall>(&instruction);
-  return collective && ir::rowOf(collective->who()).hasMask ? collective->mask() : nullptr;
-}
-
 const Divergence &Partings::inSegments(unsigned lanes) {
   std::unique_ptr<Divergence> &analysis = analyses[lanes];
   if (!analysis)
@@ -112,7 +106,7 @@ bool Partings::dividesLanes(const Value *mask, unsigned depth) {
 
 /// For calls of one kind and one mask, which may meet those in `partners`.
 void Partings::findBranches(ArrayRef<Instruction *> alike, const BlockSet &partners, BlockList &found) {
-  const Value *mask = maskOf(*alike.front());
+  const Value *mask = ir::maskOf(*alike.front());
   const Divergence &divergence = inSegments(segmentOf(mask, workItem.getDataLayout(), geometry.subGroupSize));
   const ir::CollectiveCall *origin = originOf(mask);
   BlockSet sites;
@@ -141,7 +135,7 @@ BlockList Partings::betweenMaskedCalls(ArrayRef<Instruction *> calls) {
   for (Instruction *call : calls) {
     auto *same = find_if(kinds, [&](const auto &each) { return each.first == kindOf(*call); });
     (same == kinds.end() ? kinds.emplace_back(kindOf(*call), ByMask()) : *same)
-        .second[maskOf(*call)]
+        .second[ir::maskOf(*call)]
         .push_back(call);
   }
   BlockList found;

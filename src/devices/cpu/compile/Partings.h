@@ -7,9 +7,6 @@
 
 namespace picket::cpu {
 
-/// The mask of a barrier or collective that names its lanes. Null for any other instruction.
-llvm::Value *maskOf(const llvm::Instruction &instruction);
-
 /// Finds where the lanes of a sub-group part in a way that running them in lockstep would get wrong.
 class Partings {
 public:

@@ -22,6 +22,7 @@
 
 #include "devices/cpu/compile/Meetings.h"
 #include "devices/cpu/compile/Partings.h"
+#include "ir/Masks.h"
 #include "ir/Operations.h"
 #include "ir/Rules.h"
 
@@ -54,7 +55,7 @@ public:
     if (calls.empty())
       return barriersPair;
 
-    auto masked = filter_to_vector(calls, [](const Instruction *call) { return maskOf(*call); });
+    auto masked = filter_to_vector(calls, [](const Instruction *call) { return ir::maskOf(*call); });
     partings = lanes.betweenMaskedCalls(masked);
     if (barriersPair)
       append_range(partings, findBranchesBetweenBarriers(pauses, lanes.inSubGroup()));
@@ -63,11 +64,11 @@ public:
     bool isCuda = ir::rulesOf(workItem).ptxCausality;
     bool glancesAfterSpin = false;
     for (Instruction *call : calls) {
-      const Value *mask = maskOf(*call);
+      const Value *mask = ir::maskOf(*call);
       bool followsSpin = afterSpin.contains(call->getParent());
       if (mask && (afterParting.contains(call->getParent()) || (followsSpin && !match(mask, m_AllOnes())))) {
         meetings.push_back(call);
-      } else if (isCuda && asksForActiveLanes(*call)) {
+      } else if (isCuda && ir::asksForActiveLanes(*call)) {
         regroups[call] = {.kind = Stop::Glance};
         glancesAfterSpin |= followsSpin;
       } else {
@@ -104,13 +105,6 @@ private:
     bool gathersAll = false; ///< All lanes of the sub-group come here, so they are together afterwards.
     bool isNeeded = false;
   };
-
-  /// CUDA lets `__activemask()` name any lanes, and a lane that holds a lock may ask for it.
-  static bool asksForActiveLanes(const Instruction &instruction) {
-    const auto *call = dyn_cast<ir::CollectiveCall>(&instruction);
-    return call && call->op() == ir::CollectiveOp::Ballot && call->who() == ir::Who::ActiveLanes &&
-           match(call->value(), m_One());
-  }
 
   /// Marks the calls that lanes may reach at different times, and returns the blocks that they may leave so.
   BlockSet findRegroups(BlockList pending) {

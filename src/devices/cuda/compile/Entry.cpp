@@ -2,6 +2,7 @@
 
 #include "devices/cuda/compile/Variant.h"
 #include "ir/Model.h"
+#include "ir/Rules.h"
 #include "support/Error.h"
 
 #include <llvm/IR/Module.h>
@@ -65,6 +66,7 @@ Function &makeEntry(Function &kernel) {
   for (StringRef mode : {"denormal-fp-math", "denormal-fp-math-f32"})
     if (kernel.hasFnAttribute(mode))
       entry->addFnAttr(kernel.getFnAttribute(mode));
+  ir::addRules(*entry, ir::ownRules(kernel));
   entry->setConvergent();
   entry->setDoesNotThrow();
   entry->splice(entry->begin(), &kernel);

@@ -28,15 +28,21 @@
 // the masks that they had, and take those roll calls again among themselves.
 //
 // Sub-groups that share a warp vote apart, since one may be spinning until the other has got further.
+//
+// CUDA's lanes may also wait for each other out of that order: in a spin loop, or at `__syncwarp` in another
+// branch or iteration. A vote could then wait for a lane that waits for the voter. In such a kernel
+// `__activemask()` is the hardware's, which waits for nobody, and is all that CUDA promises.
 
 #include "devices/cuda/compile/LaneMasks.h"
 
 #include "devices/cuda/compile/Uniformity.h"
 #include "devices/cuda/compile/Variant.h"
 #include "ir/ControlFlow.h"
+#include "ir/Masks.h"
 #include "ir/Operations.h"
 #include "ir/Passes.h"
 #include "ir/Reducible.h"
+#include "ir/Rules.h"
 #include "support/Error.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -68,6 +74,24 @@ bool needsMask(const BasicBlock &block) {
 Instruction *firstAliveOnlyBarrier(BasicBlock &block) {
   auto found = find_if(block, [](const Instruction &each) { return meetingAt(each) == Who::AliveWorkGroup; });
   return found == block.end() ? nullptr : &*found;
+}
+
+/// Whether another work-item can change the result without a race.
+bool polls(const Instruction &instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile() || isa<PhaseBarrierCall>(instruction)) &&
+         !instruction.use_empty();
+}
+
+void askHardwareForActiveLanes(Function &entry) {
+  for (CollectiveCall *call : collect<CollectiveCall>(entry)) {
+    if (!asksForActiveLanes(*call))
+      continue;
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(builder.CreateSelect(builder.CreateIsNull(call->operand()),
+                                                  builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {}),
+                                                  builder.getInt32(0)));
+    call->eraseFromParent();
+  }
 }
 
 using Blocks = df_iterator_default_set<BasicBlock *>;
@@ -137,6 +161,17 @@ public:
       positions[block] = index;
   }
 
+  /// Whether lanes may wait for others that lockstep would not let run. The answer errs towards yes.
+  bool mayWaitOutOfStep() const {
+    return any_of(instructions(entry), [&](Instruction &instruction) {
+      const Value *mask = maskOf(instruction);
+      if (!mask)
+        return polls(instruction) && loops.getLoopFor(instruction.getParent());
+      const CollectiveCall *ballot = ballotBehind(*mask);
+      return !staysTogether(ballot ? ballot->getParent() : nullptr, instruction.getParent());
+    });
+  }
+
   LaneMasks build() {
     findSources();
     // Every source comes before its block in this order, except a latch, so back edges are filled in
@@ -189,6 +224,23 @@ private:
     return {Source::RollCall, loop ? loop->getHeader() : &entry.getEntryBlock()};
   }
 
+  bool keepsLanesTogether(const BasicBlock *fork) const {
+    return fork->getUniqueSuccessor() || isUniformBranch(*fork->getTerminator(), loops);
+  }
+
+  /// Whether `block` is reached by all the lanes of `start` at once, or by the whole warp.
+  bool staysTogether(const BasicBlock *start, BasicBlock *block) const {
+    while (block != start && !block->isEntryBlock()) {
+      Source source = sourceOf(block);
+      if (source.kind == Source::RollCall ||
+          (source.kind == Source::Edge && !keepsLanesTogether(source.from)) ||
+          (source.latch && !(keepsLanesTogether(source.latch) && staysTogether(block, source.latch))))
+        return false;
+      block = source.from;
+    }
+    return true;
+  }
+
   bool mayPartBetween(BasicBlock *start, BasicBlock *goal) const {
     Blocks seen;
     seen.insert(goal);
@@ -225,7 +277,7 @@ private:
   }
 
   Value *edgeMask(BasicBlock *from, BasicBlock *to) {
-    if (from->getUniqueSuccessor() || isUniformBranch(*from->getTerminator(), loops))
+    if (keepsLanesTogether(from))
       return masks[from];
     Instruction *branch = from->getTerminator();
     IRBuilder<> builder(branch);
@@ -303,7 +355,10 @@ LaneMasks computeLaneMasks(Function &entry, unsigned subGroupSize) {
     return LaneMasks();
   makeReducible(entry);
   runPasses(*entry.getParent(), "function(unreachableblockelim,loop-simplify)");
-  return MaskBuilder(entry, subGroupSize).build();
+  MaskBuilder masks(entry, subGroupSize);
+  if (ownRules(entry).ptxCausality && subGroupSize == warpSize && masks.mayWaitOutOfStep())
+    askHardwareForActiveLanes(entry);
+  return masks.build();
 }
 
 } // namespace picket::cuda
