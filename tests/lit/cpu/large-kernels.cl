@@ -18,6 +18,24 @@ kernel void lengthy(global const uint *in, global uint *out) {
   out[get_global_id(0)] = x + y;
 }
 
+// Values that cross between pieces could outgrow a thread's stack, so many of them are kept in scratch memory.
+// RUN: %{ir} -k crowded > %t.ll && grep 'call.*piece' %t.ll && not grep -E 'alloca \[[0-9]{5,} x i8' %t.ll
+// RUN: env PICKET_DISABLE=pieces %{run} -k crowded | grep 'out = ' > %t.whole
+// RUN: %{run} -k crowded | grep 'out = ' | diff - %t.whole
+// RUN: env PICKET_DRAFTS=always PICKET_PIECE_SIZE=50 %{run} -k crowded | grep 'out = ' | diff - %t.whole
+#define KEEP(n) uint kept##n = x = x * x + (x >> 9) + 1;
+#define USE(n) x = x * 3 ^ kept##n;
+#define FIVE(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4)
+#define MORE(F, n) FIVE(F, n##0) FIVE(F, n##1) FIVE(F, n##2) FIVE(F, n##3) FIVE(F, n##4)
+#define MANY(F, n) MORE(F, n##0) MORE(F, n##1) MORE(F, n##2) MORE(F, n##3) MORE(F, n##4)
+#define MOST(F, n) MANY(F, n##0) MANY(F, n##1) MANY(F, n##2) MANY(F, n##3) MANY(F, n##4)
+kernel void crowded(global const uint *in, global uint *out) {
+  uint x = in[get_global_id(0)];
+  MOST(KEEP, 0) MOST(KEEP, 1) MOST(KEEP, 2)
+  MOST(USE, 0) MOST(USE, 1) MOST(USE, 2)
+  out[get_global_id(0)] = x;
+}
+
 // A short one stays whole, and is unrolled as it asks.
 // RUN: %{ir} -k brief | not grep 'call.*piece'
 // RUN: %{ir} -k brief | grep -c 'mul <' | FileCheck %s --check-prefix UNROLLED

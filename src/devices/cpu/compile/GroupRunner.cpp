@@ -14,6 +14,8 @@ using namespace llvm;
 namespace picket::cpu {
 namespace {
 
+constexpr StringLiteral workerName = "groups";
+
 Value *readRecord(IRBuilderBase &builder, Value *record, size_t offset, Type *type = nullptr) {
   return builder.CreateLoad(type ? type : builder.getInt64Ty(),
                             builder.CreatePtrAdd(record, builder.getInt64(offset)));
@@ -28,7 +30,7 @@ public:
     arguments = {runner.getArg(0), runner.getArg(2), runner.getArg(3)};
   }
 
-  static constexpr unsigned recordArgument = 0, firstArgument = 1, lastArgument = 2;
+  static constexpr unsigned recordArgument = 0, firstArgument = 1, lastArgument = 2, privateArgument = 3;
 
   /// These return the number of the argument.
   unsigned reserve(size_t bytes, Align alignment, unsigned space) {
@@ -51,7 +53,7 @@ public:
   Function &declareWorker() {
     auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
     Function &worker = *Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
-                                         Function::InternalLinkage, "groups", runner.getParent());
+                                         Function::InternalLinkage, workerName, runner.getParent());
     for (Argument &piece : drop_begin(worker.args(), lastArgument + 1)) {
       piece.addAttr(Attribute::NoAlias);
       piece.addAttr(Attribute::getWithAlignment(worker.getContext(), Align(64)));
@@ -118,6 +120,20 @@ void forEachGroup(IRBuilder<> &builder, Function &worker, ArrayRef<Value *> coun
 
 } // namespace
 
+size_t moveIntoScratch(AllocaInst &variable, size_t scratchBytes) {
+  Function &worker = *variable.getFunction();
+  if (worker.getName() != workerName)
+    return scratchBytes;
+  size_t start = alignTo(scratchBytes, variable.getAlign());
+  size_t bytes = worker.getDataLayout().getTypeAllocSize(variable.getAllocatedType());
+  IRBuilder<> builder(&*worker.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value *address =
+      builder.CreatePtrAdd(worker.getArg(Pieces::privateArgument), builder.getInt64(start - scratchPadding));
+  variable.replaceAllUsesWith(builder.CreateAddrSpaceCast(address, variable.getType()));
+  variable.eraseFromParent();
+  return start + bytes + scratchPadding;
+}
+
 unsigned widestVectorOf(ArrayRef<RegionCode> code) {
   return std::ranges::max(code, {}, &RegionCode::width).width;
 }
@@ -134,6 +150,8 @@ ScratchLayout buildGroupRunner(Module &module, const ir::Signature &signature, c
   runner.addFnAttr(Attribute::NoUnwind);
   Pieces pieces(module, runner);
   unsigned privatePiece = pieces.reserve(privateBytes, Align(scratchPadding), ir::PrivateSpace);
+  ensure(privatePiece == Pieces::privateArgument && pieces.startOfLast() == scratchPadding,
+         "private memory does not come first");
   unsigned itemPiece = pieces.reserve(regions.itemStateBytes, Align(128), ir::PrivateSpace);
   size_t itemStateOffset = pieces.startOfLast();
   std::optional<unsigned> groupPiece;

@@ -9,7 +9,7 @@
 //
 //     caller -> | entry -> the piece's blocks -> leave | -> landing
 //
-// A value that crosses a border gets a slot in a frame on the trunk's stack. It is stored where it is
+// A value that crosses a border gets a slot in a frame that the trunk holds. It is stored where it is
 // defined, and loaded by the pieces that use it, so the trunk never touches a value that one piece hands to
 // another. LLVM's CodeExtractor would pass each through the trunk, which would then be as large as the
 // function was. Last, the two edges across the border become a call and a return of the landing's number.
@@ -167,7 +167,7 @@ public:
       }
   }
 
-  void run() {
+  AllocaInst *run() {
     for (Piece &piece : pieces) {
       addEntry(piece);
       addLeaves(piece);
@@ -186,6 +186,7 @@ public:
         piece->function->splice(piece->function->end(), &trunk, block.getIterator());
     for (Piece &piece : pieces)
       connect(piece);
+    return frame;
   }
 
 private:
@@ -346,12 +347,12 @@ private:
 
 } // namespace
 
-void outlinePieces(Function &function, unsigned pieceSize, bool cutsMedium) {
+AllocaInst *outlinePieces(Function &function, unsigned pieceSize, bool cutsMedium) {
   const size_t size = function.getInstructionCount();
   const size_t largestWhole = size_t{8} * pieceSize;
   const bool isLarge = size > largestWhole;
   if (!isLarge && (!cutsMedium || size < pieceSize))
-    return;
+    return nullptr;
   EliminateUnreachableBlocks(function);
   if (isLarge)
     splitLongBlocks(function, pieceSize / 2 + 1);
@@ -362,12 +363,12 @@ void outlinePieces(Function &function, unsigned pieceSize, bool cutsMedium) {
       isLarge ? PieceFinder(loops, pieceSize).find(function, isSmall) : findHalf(function, loops, size);
   auto isHeader = [&](BasicBlock *block) { return loops.isLoopHeader(block); };
   if (pieces.empty())
-    return;
+    return nullptr;
   for (const Piece &piece : pieces)
     for (BasicBlock *header : make_filter_range(piece.blocks, isHeader))
       if (Loop &loop = *loops.getLoopFor(header); isOutermostIn(piece, loop))
         formLCSSARecursively(loop, dominators, &loops, nullptr);
-  Outliner(function, std::move(pieces), loops).run();
+  return Outliner(function, std::move(pieces), loops).run();
 }
 
 } // namespace picket::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 namespace llvm {
+class AllocaInst;
 class Function;
 } // namespace llvm
 
@@ -14,6 +15,8 @@ inline constexpr unsigned defaultPieceSize = 750;
 /// A function of more than eight times `pieceSize` instructions is cut into pieces of about that size, though
 /// never inside a loop that is within the same limit. With `cutsMedium`, a smaller one that has at least
 /// `pieceSize` gives up about a half, if that half has loops and its call is in no inner loop.
-void outlinePieces(llvm::Function &function, unsigned pieceSize, bool cutsMedium);
+///
+/// Returns the frame through which the pieces pass values, or null if there are none.
+llvm::AllocaInst *outlinePieces(llvm::Function &function, unsigned pieceSize, bool cutsMedium);
 
 } // namespace picket::cpu

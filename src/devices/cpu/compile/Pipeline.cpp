@@ -77,6 +77,17 @@ std::string lastPasses(const GroupGeometry &geometry, const Regions &regions) {
   return "function(" + passes + "early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 }
 
+void cutIntoPieces(Lowered &lowered, unsigned pieceSize, bool cutsMedium) {
+  // A frame grows with the kernel, and can outgrow any thread's stack.
+  const size_t mostOnStack = size_t{64} * pieceSize;
+  Module &module = *lowered.module;
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    AllocaInst *frame = outlinePieces(*function, pieceSize, cutsMedium);
+    if (frame && module.getDataLayout().getTypeAllocSize(frame->getAllocatedType()) > mostOnStack)
+      lowered.facts.scratchBytes = moveIntoScratch(*frame, lowered.facts.scratchBytes);
+  }
+}
+
 } // namespace
 
 CompileOptions CompileOptions::fromSettings(jit::HostTarget target) {
@@ -208,8 +219,7 @@ Lowered lowerToPieces(const ir::KernelModule &source, const ir::Signature &signa
   if (isDraft) {
     ir::runPasses(module, "globaldce");
     if (debug.enabled("pieces"))
-      for (Function *function : to_vector(make_pointer_range(module)))
-        outlinePieces(*function, options.pieceSize, false);
+      cutIntoPieces(lowered, options.pieceSize, false);
     return lowered;
   }
 
@@ -222,8 +232,7 @@ Lowered lowerToPieces(const ir::KernelModule &source, const ir::Signature &signa
       loadLate(function, options.target);
   // A piece no longer knows that scratch memory overlaps nothing, which a lone work-item's passes still need.
   if (debug.enabled("pieces"))
-    for (Function *function : to_vector(make_pointer_range(module)))
-      outlinePieces(*function, options.pieceSize, geometry.items() > 1);
+    cutIntoPieces(lowered, options.pieceSize, geometry.items() > 1);
   lowered.lastPasses = lastPasses(geometry, regions);
   debug.after("cutting into pieces", module);
   return lowered;
