@@ -99,7 +99,7 @@ std::vector<NamedPass> cudaPasses() {
       {"cuda-barriers", [](Function &entry) { lowerBarriersAndFences(entry, ir::isReducible(entry)); }},
       {"cuda-grid-barriers", expandGridBarriers},
       {"cuda-waits", [](Function &entry) { lowerWaits(entry, state.target, ir::isReducible(entry)); }},
-      {"cuda-atomics", [](Function &entry) { lowerAtomics(entry, ir::languageOf(entry)); }},
+      {"cuda-atomics", lowerAtomics},
       {"cuda-surplus-threads",
        [](Function &entry) { dismissSurplusThreads(asEntry(entry), layoutOf(entry)); }},
       {"link-gpu-math", builtins::linkGpuMath},

@@ -18,7 +18,7 @@ kernel void lengthy(global const uint *in, global uint *out) {
   out[get_global_id(0)] = x + y;
 }
 
-// Values that cross between pieces could outgrow a thread's stack, so many of them are kept in scratch memory.
+// Values that cross between pieces could outgrow a thread's stack, so many of them are kept on the heap.
 // RUN: %{ir} -k crowded > %t.ll && grep 'call.*piece' %t.ll && not grep -E 'alloca \[[0-9]{5,} x i8' %t.ll
 // RUN: env PICKET_DISABLE=pieces %{run} -k crowded | grep 'out = ' > %t.whole
 // RUN: %{run} -k crowded | grep 'out = ' | diff - %t.whole
@@ -34,6 +34,19 @@ kernel void crowded(global const uint *in, global uint *out) {
   MOST(KEEP, 0) MOST(KEEP, 1) MOST(KEEP, 2)
   MOST(USE, 0) MOST(USE, 1) MOST(USE, 2)
   out[get_global_id(0)] = x;
+}
+
+// They change with each turn of a spin loop, which must not hide that nothing else does.
+// RUN: env PICKET_PIECE_SIZE=12 not timeout 120 picket run %s --device cpu -k stuck --global 1 -a out=zeros:1 2>&1 | grep 'is deadlocked'
+#define SPIN(n) while (flag <= n) {} x = x * x + 1;
+kernel void stuck(global uint *out) {
+  volatile local int flag;
+  uint x = get_global_id(0);
+  flag = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  MORE(KEEP, 0) MORE(KEEP, 1) MORE(USE, 0) MORE(USE, 1)
+  FIVE(SPIN, 1) FIVE(SPIN, 2)
+  *out = x;
 }
 
 // A short one stays whole, and is unrolled as it asks.

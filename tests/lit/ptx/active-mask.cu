@@ -23,6 +23,20 @@ extern "C" __global__ void branches(unsigned *out, const int *in) {
   }
 }
 
+// REDEFINE: %{kernel} = unaligned
+// RUN: %{run}
+// unaligned: = 14 16 0
+extern "C" __global__ void unaligned(unsigned *out, const int *in) {
+  if (threadIdx.x & 1) {
+    atomicAdd(out + 1, 1);
+    __barrier_sync(0);
+  } else {
+    if (in[threadIdx.x] > 5 || in[threadIdx.x + 32] == 34)
+      count(out);
+    __barrier_sync(0);
+  }
+}
+
 // REDEFINE: %{kernel} = iterations
 // RUN: %{run}
 // iterations: = 128 0 0

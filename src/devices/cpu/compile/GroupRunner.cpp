@@ -120,18 +120,21 @@ void forEachGroup(IRBuilder<> &builder, Function &worker, ArrayRef<Value *> coun
 
 } // namespace
 
-size_t moveIntoScratch(AllocaInst &variable, size_t scratchBytes) {
-  Function &worker = *variable.getFunction();
-  if (worker.getName() != workerName)
-    return scratchBytes;
-  size_t start = alignTo(scratchBytes, variable.getAlign());
-  size_t bytes = worker.getDataLayout().getTypeAllocSize(variable.getAllocatedType());
+Function &groupLoopOf(Module &module) {
+  Function *worker = module.getFunction(workerName);
+  ensure(worker, "the loop over groups has been inlined");
+  return *worker;
+}
+
+void moveBehindScratch(AllocaInst &frame) {
+  Function &worker = *frame.getFunction();
   IRBuilder<> builder(&*worker.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value *address =
-      builder.CreatePtrAdd(worker.getArg(Pieces::privateArgument), builder.getInt64(start - scratchPadding));
-  variable.replaceAllUsesWith(builder.CreateAddrSpaceCast(address, variable.getType()));
-  variable.eraseFromParent();
-  return start + bytes + scratchPadding;
+  Value *offset =
+      readRecord(builder, worker.getArg(Pieces::recordArgument), offsetof(LaunchRecord, frameOffset));
+  Value *address = builder.CreatePtrAdd(worker.getArg(Pieces::privateArgument),
+                                        builder.CreateSub(offset, builder.getInt64(scratchPadding)));
+  frame.replaceAllUsesWith(builder.CreateAddrSpaceCast(address, frame.getType()));
+  frame.eraseFromParent();
 }
 
 unsigned widestVectorOf(ArrayRef<RegionCode> code) {

@@ -18,9 +18,11 @@ ScratchLayout buildGroupRunner(llvm::Module &module, const ir::Signature &signat
                                llvm::ArrayRef<RegionCode> code, size_t privateBytes,
                                const std::optional<Bounds> &rows = std::nullopt);
 
-/// Moves a variable of the function that runs the groups from its stack to the end of scratch memory, and
-/// returns the new size of that. A variable of any other function stays.
-size_t moveIntoScratch(llvm::AllocaInst &variable, size_t scratchBytes);
+/// The function of the module that loops over groups.
+llvm::Function &groupLoopOf(llvm::Module &module);
+
+/// Moves a variable of that function from the stack to `LaunchRecord::frameOffset`.
+void moveBehindScratch(llvm::AllocaInst &frame);
 
 /// The most work-items that any region runs together.
 unsigned widestVectorOf(llvm::ArrayRef<RegionCode> code);

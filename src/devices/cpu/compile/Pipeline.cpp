@@ -83,8 +83,11 @@ void cutIntoPieces(Lowered &lowered, unsigned pieceSize, bool cutsMedium) {
   Module &module = *lowered.module;
   for (Function *function : to_vector(make_pointer_range(module))) {
     AllocaInst *frame = outlinePieces(*function, pieceSize, cutsMedium);
-    if (frame && module.getDataLayout().getTypeAllocSize(frame->getAllocatedType()) > mostOnStack)
-      lowered.facts.scratchBytes = moveIntoScratch(*frame, lowered.facts.scratchBytes);
+    size_t bytes = frame ? module.getDataLayout().getTypeAllocSize(frame->getAllocatedType()) : size_t{0};
+    if (bytes > mostOnStack && function == &groupLoopOf(module)) {
+      moveBehindScratch(*frame);
+      lowered.facts.frameBytes = bytes;
+    }
   }
 }
 

@@ -27,6 +27,7 @@ GroupGeometry geometryOf(const Variant &variant, const KernelTraits &traits, con
 /// What a launch must know of compiled code.
 struct RunnerFacts {
   uint64_t scratchBytes = 0; ///< Before the launch's own local memory.
+  uint64_t frameBytes = 0;   ///< At `LaunchRecord::frameOffset`.
   uint32_t widestVector = 1; ///< In work-items.
 
   bool mayWait = false; ///< A group may spin on what another writes.

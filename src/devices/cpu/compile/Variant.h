@@ -67,6 +67,9 @@ struct LaunchRecord {
   uint32_t failed;            ///< A `Failure`. No further group starts, and those that wait give up.
   uint32_t asserted;          ///< A work-item has printed that an assertion failed.
   uint32_t sumsAreScattered;  ///< A thread has found that pooling atomic additions does not pay.
+  /// Where a huge kernel keeps what its pieces pass on. That is behind `scratchBytes`, since it is not the
+  /// group's state, and changes even in a deadlock.
+  uint64_t frameOffset;
 };
 
 /// Why a launch has ended early.

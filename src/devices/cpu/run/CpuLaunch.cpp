@@ -164,7 +164,7 @@ private:
   void runResident(jit::ThreadPool &pool) {
     shares.reset();
     // An odd number of steps keeps the groups out of each other's cache sets.
-    size_t stride = (llvm::divideCeil(record.scratchBytes, scratchAlignment) | 1) * scratchAlignment;
+    size_t stride = (llvm::divideCeil(bytesWithFrame(), scratchAlignment) | 1) * scratchAlignment;
     std::byte *scratch = threadMemory().residents.atLeast(groups * stride);
     std::vector<GroupScheduler> schedulers;
     schedulers.reserve(groups);
@@ -180,7 +180,7 @@ private:
   void work(unsigned thread) noexcept {
     jit::KernelFloatingPointMode mode(kernel.traits.flushesSubnormals);
     try {
-      std::byte *scratch = threadMemory().scratch.atLeast(record.scratchBytes);
+      std::byte *scratch = threadMemory().scratch.atLeast(bytesWithFrame());
       Clock::time_point start = Clock::now();
       uint64_t done = 0;
       runKernelCode([&] {
@@ -277,7 +277,7 @@ private:
 
   void chooseRunners() {
     runners = {};
-    record.scratchBytes = 0;
+    record.scratchBytes = frameBytes = 0;
     Variant variant = wanted;
     // A group is short in a dimension if it is the last there, so a launch has up to eight sizes of group.
     for (unsigned shortIn = 0; shortIn <= shortDimensions; ++shortIn) {
@@ -294,13 +294,17 @@ private:
         variant.groupSize = {wanted.enqueuedGroupSize[0], 1, 1};
       runners[shortIn] = &kernel.runners.find(variant, launch);
       record.scratchBytes = std::max(record.scratchBytes, runners[shortIn]->facts.scratchBytes);
+      frameBytes = std::max(frameBytes, runners[shortIn]->facts.frameBytes);
       if (!runners[0])
         runners[0] = runners[shortIn];
     }
     isScheduled = anyRunner(&RunnerFacts::isScheduled);
     jit::limitPrivateMemory(kernel.signature, record.scratchBytes);
     packArguments();
+    record.frameOffset = llvm::alignTo(record.scratchBytes, 64);
   }
+
+  uint64_t bytesWithFrame() const { return record.frameOffset + frameBytes; }
 
   uint64_t reserveLocal(size_t bytes) {
     uint64_t start = llvm::alignTo(record.scratchBytes, 256);
@@ -362,6 +366,7 @@ private:
   unsigned threads;
   Variant wanted; ///< But for its `groupSize`.
   LaunchRecord record{};
+  uint64_t frameBytes = 0;
   std::array<const Runner *, 8> runners{}; ///< By a bit for each dimension in which the group is short.
   unsigned shortDimensions = 0;
   uint64_t groups = 1; ///< Or tiles.

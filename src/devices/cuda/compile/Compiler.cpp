@@ -171,7 +171,6 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   exchangeWithX(*module->getFunction(name), variant.laneDimension);
   annotateBuffers(*module->getFunction(name), variant);
   retarget(*module, *machine);
-  ir::Language language = ir::languageOf(*module->getFunction(name));
   Function &entry = makeEntry(*module->getFunction(name));
   boundGroupSize(entry, variant);
   ThreadLayout layout = layOutThreads(entry, variant, subGroupSize);
@@ -191,7 +190,7 @@ CompiledKernel PreparedKernel::compile(Variant variant, const Target &target,
   lowerMatrixOperations(entry, target);
   lowerBarriersAndFences(entry, warpsStayAligned);
   lowerWaits(entry, target, warpsStayAligned);
-  lowerAtomics(entry, language);
+  lowerAtomics(entry);
   lowerHeapCalls(entry);
   dismissSurplusThreads(entry, layout);
   debug.after("lowering synchronization", *module);

@@ -29,8 +29,9 @@
 //
 // Sub-groups that share a warp vote apart, since one may be spinning until the other has got further.
 //
-// CUDA's lanes may also wait for each other out of that order: in a spin loop, or at `__syncwarp` in another
-// branch or iteration. A vote could then wait for a lane that waits for the voter. In such a kernel
+// CUDA's lanes may also wait for each other out of that order: in a spin loop, or at `__syncwarp` or an
+// unaligned barrier in another branch or iteration. A vote could then wait for a lane that waits for the
+// voter. In such a kernel
 // `__activemask()` is the hardware's, which waits for nobody, and is all that CUDA promises.
 
 #include "devices/cuda/compile/LaneMasks.h"
@@ -164,6 +165,8 @@ public:
   /// Whether lanes may wait for others that lockstep would not let run. The answer errs towards yes.
   bool mayWaitOutOfStep() const {
     return any_of(instructions(entry), [&](Instruction &instruction) {
+      if (const auto *barrier = dyn_cast<CountedBarrierCall>(&instruction))
+        return !barrier->isAligned() && !staysTogether(nullptr, instruction.getParent());
       const Value *mask = maskOf(instruction);
       if (!mask)
         return polls(instruction) && loops.getLoopFor(instruction.getParent());

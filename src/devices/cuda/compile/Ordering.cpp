@@ -4,6 +4,7 @@
 #include "devices/cuda/compile/Target.h"
 #include "ir/NativeAtomics.h"
 #include "ir/Operations.h"
+#include "ir/Rules.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
@@ -278,9 +279,9 @@ void lowerBarriersAndFences(Function &entry, bool warpsStayAligned) {
   }
 }
 
-void lowerAtomics(Function &entry, Language language) {
+void lowerAtomics(Function &entry) {
   bool keepsSubnormals =
-      !isForCuda(language) && !entry.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
+      !ownRules(entry).ptxCausality && !entry.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
   widenByteAtomics(entry);
   for (Instruction *instruction : collect<Instruction>(entry))
     if (instruction->isAtomic() && !isa<FenceInst>(instruction))

@@ -1,5 +1,4 @@
 #pragma once
-#include "ir/Rules.h"
 
 namespace llvm {
 class Function;
@@ -15,8 +14,8 @@ void fenceBarriers(llvm::Function &entry);
 void lowerBarriersAndFences(llvm::Function &entry, bool warpsStayAligned);
 
 /// Gives LLVM's atomic instructions PTX's scopes. Read-modify-writes become inline PTX, because LLVM drops
-/// their order and scope. Address spaces should be inferred first. Only languages that are meant for NVIDIA's
-/// GPUs allow the addition of a `float` to flush subnormal numbers, as the hardware's does.
-void lowerAtomics(llvm::Function &entry, ir::Language language);
+/// their order and scope. Address spaces should be inferred first. Only CUDA's rules
+/// allow the addition of a `float` to flush subnormal numbers, as the hardware's does.
+void lowerAtomics(llvm::Function &entry);
 
 } // namespace picket::cuda
