@@ -13,20 +13,18 @@ inline llvm::Value *maskOf(const llvm::Instruction &instruction) {
   return collective && rowOf(collective->who()).hasMask ? collective->mask() : nullptr;
 }
 
-/// Whether this is `__activemask()`. CUDA lets that name any lanes, and a lane that holds a lock may ask for
-/// it.
-inline bool asksForActiveLanes(const llvm::Instruction &instruction) {
-  const auto *call = llvm::dyn_cast<CollectiveCall>(&instruction);
-  if (!call || call->op() != CollectiveOp::Ballot || call->who() != Who::ActiveLanes)
-    return false;
-  const auto *vote = llvm::dyn_cast<llvm::ConstantInt>(call->value());
-  return vote && vote->isOne();
-}
-
 /// The ballot of the lanes that reach it, if a call names just its result.
 inline const CollectiveCall *ballotBehind(const llvm::Value &mask) {
   const auto *call = llvm::dyn_cast<CollectiveCall>(&mask);
   return call && call->op() == CollectiveOp::Ballot && call->who() == Who::ActiveLanes ? call : nullptr;
+}
+
+/// Whether this is `__activemask()`. CUDA lets that name any lanes, and a lane that holds a lock may ask for
+/// it.
+inline bool asksForActiveLanes(const llvm::Instruction &instruction) {
+  const CollectiveCall *ballot = ballotBehind(instruction);
+  const auto *vote = ballot ? llvm::dyn_cast<llvm::ConstantInt>(ballot->value()) : nullptr;
+  return vote && vote->isOne();
 }
 
 } // namespace picket::ir

@@ -133,4 +133,9 @@ Scope scopeOf(const Instruction &atomic) {
   return Scope::AllDevices;
 }
 
+bool polls(const Instruction &instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile() || isa<PhaseBarrierCall>(instruction)) &&
+         !instruction.use_empty();
+}
+
 } // namespace picket::ir

@@ -19,4 +19,7 @@ void lowerAtomicCalls(llvm::Function &function);
 /// The scope of an atomic instruction that `lowerAtomicCalls` made.
 Scope scopeOf(const llvm::Instruction &atomic);
 
+/// Whether another work-item can change the result without a race, once atomic calls are lowered.
+bool polls(const llvm::Instruction &instruction);
+
 } // namespace picket::ir

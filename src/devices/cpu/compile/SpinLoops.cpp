@@ -3,20 +3,17 @@
 #include "devices/cpu/compile/LoopEvolution.h"
 #include "devices/cpu/compile/OwnMemory.h"
 #include "devices/cpu/compile/PhaseBarriers.h"
+#include "ir/NativeAtomics.h"
 #include "ir/Operations.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using picket::ir::polls;
 
 namespace picket::cpu {
 namespace {
-
-/// Whether another work-item can change the result without a race.
-bool polls(const Instruction &instruction) {
-  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
-}
 
 /// Whether this is the success of a compare-exchange that expects what it last saw. Such a loop retries only
 /// when someone else has made progress, and waits for nobody.

@@ -40,6 +40,7 @@
 #include "devices/cuda/compile/Variant.h"
 #include "ir/ControlFlow.h"
 #include "ir/Masks.h"
+#include "ir/NativeAtomics.h"
 #include "ir/Operations.h"
 #include "ir/Passes.h"
 #include "ir/Reducible.h"
@@ -75,12 +76,6 @@ bool needsMask(const BasicBlock &block) {
 Instruction *firstAliveOnlyBarrier(BasicBlock &block) {
   auto found = find_if(block, [](const Instruction &each) { return meetingAt(each) == Who::AliveWorkGroup; });
   return found == block.end() ? nullptr : &*found;
-}
-
-/// Whether another work-item can change the result without a race.
-bool polls(const Instruction &instruction) {
-  return (instruction.isAtomic() || instruction.isVolatile() || isa<PhaseBarrierCall>(instruction)) &&
-         !instruction.use_empty();
 }
 
 void askHardwareForActiveLanes(Function &entry) {
